@@ -1,0 +1,4 @@
+#!/usr/bin/env node
+import { main } from '@daa/cli';
+
+await main(process.argv);

@@ -1,0 +1,51 @@
+import js from '@eslint/js';
+import { defineConfig } from 'eslint/config';
+import typescript from 'typescript-eslint';
+
+const standalone = ['encoder', 'diversity', 'policy-ppo', 'retry', 'providers', 'sim', 'benchmarks'];
+
+/** The DAA packages that each folder's source may import. */
+const graph = {
+  'packages/spec': [],
+  'packages/report': [],
+  ...Object.fromEntries(standalone.map((name) => [`packages/${name}`, ['spec']])),
+  'packages/engine': ['spec', 'retry', 'policy-ppo'],
+  'packages/training': ['spec', 'engine', 'encoder', 'diversity', 'policy-ppo', 'providers', 'report'],
+  'packages/core': ['spec', 'engine', 'encoder', 'diversity'],
+  'apps/bench': ['spec', 'core', 'engine', 'diversity', 'policy-ppo', 'benchmarks', 'training', 'report'],
+  'apps/gateway': ['spec', 'core', 'engine', 'providers', 'report'],
+  'apps/cli': ['spec', ...standalone, 'engine', 'training', 'report', 'core', 'bench', 'gateway'],
+};
+
+const graphRules = Object.entries(graph).map(([folder, allowed]) => {
+  const names = [folder.split('/')[1], ...allowed].join('|');
+  const forbidden = String.raw`^@daa\u002F(?!(${names})(\u002F|$))|^(\.\.\u002F)+(packages|apps|tools|[\w-]+\u002Fsrc)\u002F`;
+  const importers = ':matches(ImportDeclaration, ImportExpression, ExportAllDeclaration, ExportNamedDeclaration)';
+  return {
+    files: [`${folder}/src/**/*.ts`],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: `${importers}[source.value=/${forbidden}/]`,
+          message: `${folder} may import only these packages, by name: ${allowed.join(', ') || 'none'}.`,
+        },
+      ],
+    },
+  };
+});
+
+export default defineConfig(
+  { ignores: ['**/dist', '.nx', '.cache'] },
+  js.configs.recommended,
+  typescript.configs.recommended,
+  { files: ['**/*.js'], languageOptions: { globals: { process: 'readonly', console: 'readonly', URL: 'readonly' } } },
+  {
+    files: ['{packages,apps}/*/src/**/*.ts'],
+    extends: [typescript.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
+    rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
+  },
+  { rules: { '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true, argsIgnorePattern: '^_' }] } },
+  graphRules,
+);

@@ -1,0 +1,91 @@
+// Conversations are plain data in OpenAI's Chat Completions shapes, plus the few fields that other vendors need.
+
+export type JsonSchema = Record<string, unknown>;
+
+/** Anthropic's cache breakpoint. Other vendors never see it. */
+export interface CacheControl {
+  type: 'ephemeral';
+  ttl?: '5m' | '1h';
+}
+
+export interface TextPart {
+  type: 'text';
+  text: string;
+  cache_control?: CacheControl;
+}
+
+export interface ImagePart {
+  type: 'image_url';
+  image_url: { url: string; detail?: 'auto' | 'low' | 'high' };
+  cache_control?: CacheControl;
+}
+
+export type ContentPart = TextPart | ImagePart;
+
+/** The parts of a turn that only their source can read back: thinking blocks, signatures, encrypted reasoning. */
+export interface NativeTurn {
+  api: 'openai-chat' | 'openai-responses' | 'anthropic' | 'google' | 'ai-sdk';
+  /** The server that made the turn. Left out when a client supplied the turn and its source is unknown. */
+  endpoint?: string;
+  /** The vendor's id of the model that made the turn, where known. */
+  model?: string;
+  /** In the API's own wire shape: content blocks, output items, parts, or `{ reasoning_content }`. */
+  blocks: unknown[];
+}
+
+export interface SystemMessage {
+  role: 'system' | 'developer';
+  content: string | TextPart[];
+}
+
+export interface UserMessage {
+  role: 'user';
+  content: string | ContentPart[];
+  name?: string;
+}
+
+export interface MessageToolCall {
+  id: string;
+  type: 'function';
+  function: { name: string; arguments: string };
+  cache_control?: CacheControl;
+}
+
+export interface AssistantMessage {
+  role: 'assistant';
+  content?: string | TextPart[] | null;
+  tool_calls?: MessageToolCall[];
+  refusal?: string | null;
+  name?: string;
+  native?: NativeTurn;
+}
+
+export interface ToolMessage {
+  role: 'tool';
+  tool_call_id: string;
+  content: string | ContentPart[];
+  is_error?: boolean;
+  cache_control?: CacheControl;
+}
+
+export type Message = SystemMessage | UserMessage | AssistantMessage | ToolMessage;
+
+export interface Tool {
+  type: 'function';
+  function: { name: string; description?: string; parameters?: JsonSchema; strict?: boolean | null };
+  cache_control?: CacheControl;
+}
+
+/** The text of a message, without its images and tool calls. */
+export function textOf({ content }: Message): string {
+  if (typeof content === 'string') return content;
+  return (content ?? []).flatMap((part) => (part.type === 'text' ? [part.text] : [])).join('\n');
+}
+
+export function countImages(messages: readonly Message[]): number {
+  let images = 0;
+  for (const { content } of messages) {
+    if (Array.isArray(content)) for (const part of content) if (part.type === 'image_url') images++;
+  }
+  return images;
+}

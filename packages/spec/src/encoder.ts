@@ -1,0 +1,48 @@
+import { textOf, type Message } from './conversation.ts';
+import type { ModelRequest } from './model.ts';
+
+/** A conversation as an encoder reads it. Boilerplate is kept apart so that it cannot swamp the task. */
+export interface Trace {
+  /** The latest user message. */
+  task: string;
+  /** Every message but the system's, oldest first. A growing conversation only appends to it. */
+  steps: readonly string[];
+  /** The system prompt and the tools' names and descriptions. */
+  context: string;
+}
+
+export interface Encoding {
+  /** A summary of the trace, `Encoder.stateSize` numbers long. */
+  state: Float32Array;
+  /** An embedding of the task alone, `Encoder.embeddingSize` numbers long. */
+  embedding: Float32Array;
+  /** From 0 (easy) to 1 (hard). */
+  complexity: number;
+}
+
+export interface Encoder {
+  /** Policies pin it, so it must change whenever the encodings do. */
+  readonly id: string;
+  readonly stateSize: number;
+  readonly embeddingSize: number;
+  encode(trace: Trace, options?: { signal?: AbortSignal }): Promise<Encoding>;
+}
+
+export function traceOf({ messages, tools = [] }: Pick<ModelRequest, 'messages' | 'tools'>): Trace {
+  const isSystem = (message: Message): boolean => message.role === 'system' || message.role === 'developer';
+  const latestUser = messages.findLast((message) => message.role === 'user');
+  return {
+    task: latestUser ? textOf(latestUser) : '',
+    steps: messages.filter((message) => !isSystem(message)).map(stepText),
+    context: [
+      ...messages.filter(isSystem).map(textOf),
+      ...tools.map((tool) => `${tool.function.name}: ${tool.function.description ?? ''}`),
+    ].join('\n'),
+  };
+}
+
+function stepText(message: Message): string {
+  if (message.role !== 'assistant' || !message.tool_calls?.length) return textOf(message);
+  const calls = message.tool_calls.map((call) => `${call.function.name}(${call.function.arguments})`);
+  return [textOf(message), ...calls].join('\n').trimStart();
+}

@@ -1,0 +1,5 @@
+export * from './conversation-schema.ts';
+export * from './read.ts';
+export * from './recording-file.ts';
+export * from './validate.ts';
+export * from './write.ts';

@@ -1,0 +1,90 @@
+import { createReadStream } from 'node:fs';
+import { pipeline, type Readable } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import type { z } from 'zod';
+import { DaaError, errorMessage, InputError } from '../errors.ts';
+import { parseJson, validate } from './validate.ts';
+
+/** The most characters in a line of a JSON Lines file, or in a file that is read whole. */
+export const MAX_TEXT_LENGTH = 256 * 2 ** 20;
+
+const FILE_FAULTS: Record<string, string> = {
+  ENOENT: 'no such file',
+  EISDIR: 'is a folder, not a file',
+  EACCES: 'permission denied',
+  ERR_ENCODING_INVALID_ENCODED_DATA: 'is not UTF-8 text; save it as UTF-8',
+  Z_DATA_ERROR: 'is not a valid gzip file',
+  Z_BUF_ERROR: 'the gzip data is cut short',
+};
+
+export function fileError(path: string, cause: unknown): DaaError {
+  if (cause instanceof DaaError) return cause;
+  const fault = FILE_FAULTS[(cause as NodeJS.ErrnoException).code ?? ''];
+  return new InputError(`${path}: ${fault ?? errorMessage(cause)}`, { cause });
+}
+
+export function isGzipPath(path: string): boolean {
+  return /\.gz$/i.test(path);
+}
+
+async function* readChunks(path: string): AsyncGenerator<string> {
+  const file = createReadStream(path, { highWaterMark: 2 ** 20 });
+  // The pipeline hands a fault of either stream to the loop below.
+  const bytes: Readable = isGzipPath(path) ? pipeline(file, createGunzip({ chunkSize: 2 ** 20 }), () => {}) : file;
+  const decoder = new TextDecoder('utf-8', { fatal: true });
+  try {
+    for await (const chunk of bytes) yield decoder.decode(chunk as Buffer, { stream: true });
+    yield decoder.decode();
+  } catch (cause) {
+    throw fileError(path, cause);
+  }
+}
+
+function checkLength(text: string, place: string): void {
+  if (text.length > MAX_TEXT_LENGTH)
+    throw new InputError(`${place}: longer than the limit of ${MAX_TEXT_LENGTH / 2 ** 20} MB`);
+}
+
+/** Reads UTF-8 text, plain or `.gz`. */
+export async function readText(path: string): Promise<string> {
+  let text = '';
+  for await (const chunk of readChunks(path)) checkLength((text += chunk), path);
+  return text;
+}
+
+export async function readJson<Schema extends z.ZodType>(path: string, schema: Schema): Promise<z.output<Schema>> {
+  return validate(schema, parseJson(await readText(path), path), path);
+}
+
+export interface Line<Value> {
+  value: Value;
+  /** Counted from 1. */
+  line: number;
+}
+
+/** Streams the lines that are not blank. */
+export async function* readLines(path: string): AsyncGenerator<Line<string>> {
+  let line = 0;
+  let pending = '';
+  for await (const chunk of readChunks(path)) {
+    const texts = chunk.split('\n');
+    texts[0] = pending + texts[0];
+    pending = texts.pop()!;
+    for (const value of texts) {
+      line++;
+      if (value.trim() !== '') yield { value, line };
+    }
+    checkLength(pending, `${path}, line ${line + 1}`);
+  }
+  if (pending.trim() !== '') yield { value: pending, line: line + 1 };
+}
+
+export async function* readJsonLines<Schema extends z.ZodType>(
+  path: string,
+  schema: Schema,
+): AsyncGenerator<Line<z.output<Schema>>> {
+  for await (const { value, line } of readLines(path)) {
+    const place = `${path}, line ${line}`;
+    yield { value: validate(schema, parseJson(value, place), place), line };
+  }
+}

@@ -1,0 +1,93 @@
+import { z } from 'zod';
+import { InputError } from '../errors.ts';
+import type { Question, RecordedAnswer, RecordedQuestion } from '../recording.ts';
+import { messageSchema, toolSchema } from './conversation-schema.ts';
+import { readJsonLines, type Line } from './read.ts';
+import { validate } from './validate.ts';
+
+// Exporters write null for a field that has no value.
+function optional<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<Schema> | undefined> {
+  return z.preprocess((value) => value ?? undefined, schema.optional()).optional();
+}
+
+const amount = z.number().nonnegative();
+const sampleSchema = z.object({
+  text: optional(z.string()),
+  toolCalls: optional(z.array(z.object({ name: z.string(), arguments: z.unknown().default({}) }))),
+  finishReason: optional(z.enum(['stop', 'tool-calls', 'length', 'refusal', 'other'])),
+  correct: optional(z.boolean()),
+  inputTokens: amount,
+  outputTokens: amount,
+  costUsd: amount,
+  latencyMs: optional(amount),
+  logprobs: optional(z.array(z.number())),
+});
+const answerSchema = sampleSchema.extend({ samples: optional(z.array(sampleSchema)) });
+
+const questionSchema = z.object({
+  id: optional(z.union([z.string(), z.number().transform(String)])),
+  prompt: optional(z.string().regex(/\S/, 'is empty')),
+  messages: optional(z.array(messageSchema).min(1, 'is empty')),
+  tools: optional(z.array(toolSchema)),
+  toolChoice: optional(z.union([z.enum(['auto', 'none', 'required']), z.object({ name: z.string() })])),
+  responseFormat: optional(z.looseObject({ schema: z.record(z.string(), z.unknown()).optional() })),
+  expected: optional(z.unknown()),
+  tags: optional(z.array(z.string())),
+});
+
+const recordingFields = z.object({
+  answers: z.custom<Record<string, unknown>>(
+    (value) => typeof value === 'object' && value !== null && !Array.isArray(value),
+    'expected an object of answers by model name; a task file needs `daa record` first',
+  ),
+  gradedBy: optional(z.literal('premium-agreement')),
+});
+
+function parseQuestion({ value, line }: Line<unknown>, place: string): Question {
+  const { id = `line-${line}`, prompt, messages, ...rest } = validate(questionSchema, value, place);
+  if (messages && prompt !== undefined) throw new InputError(`${place}: has both "prompt" and "messages"; keep one`);
+  if (messages) return { id, messages, ...rest };
+  if (prompt === undefined) throw new InputError(`${place}: needs "prompt" or "messages"`);
+  return { id, messages: [{ role: 'user', content: prompt }], ...rest };
+}
+
+function parseRecordedQuestion(row: Line<unknown>, place: string): RecordedQuestion {
+  const question = parseQuestion(row, place);
+  const fields = validate(recordingFields, row.value, place);
+  const answers = Object.create(null) as Record<string, RecordedAnswer>;
+  for (const [model, answer] of Object.entries(fields.answers)) {
+    if (answer !== null) answers[model] = validate(answerSchema, answer, `${place}: answers[${JSON.stringify(model)}]`);
+  }
+  return { ...question, ...fields, answers };
+}
+
+type Rows = AsyncIterable<Line<unknown>> | Iterable<Line<unknown>>;
+
+async function collect<Row extends Question>(
+  path: string,
+  rows: Rows,
+  parse: (row: Line<unknown>, place: string) => Row,
+): Promise<Row[]> {
+  const questions: Row[] = [];
+  const lineOfId = new Map<string, number>();
+  for await (const row of rows) {
+    const place = `${path}, line ${row.line}`;
+    const question = parse(row, place);
+    const earlier = lineOfId.get(question.id);
+    if (earlier)
+      throw new InputError(`${place}: id: ${JSON.stringify(question.id)} is already used on line ${earlier}`);
+    lineOfId.set(question.id, row.line);
+    questions.push(question);
+  }
+  if (questions.length === 0) throw new InputError(`${path}: holds no questions`);
+  return questions;
+}
+
+/** Reads a task file in JSON Lines, or checks rows that were read from another format. */
+export function readQuestions(path: string, rows: Rows = readJsonLines(path, z.unknown())): Promise<Question[]> {
+  return collect(path, rows, parseQuestion);
+}
+
+export function readRecording(path: string): Promise<RecordedQuestion[]> {
+  return collect(path, readJsonLines(path, z.unknown()), parseRecordedQuestion);
+}

@@ -1,0 +1,14 @@
+export type * from './arbitrator.ts';
+export * from './conversation.ts';
+export * from './cost.ts';
+export type * from './data-source.ts';
+export type * from './diversity.ts';
+export * from './encoder.ts';
+export type * from './env.ts';
+export * from './errors.ts';
+export * from './model.ts';
+export type * from './policy.ts';
+export * from './random.ts';
+export * from './recording.ts';
+export type * from './stores.ts';
+export type * from './verifier.ts';

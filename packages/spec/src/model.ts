@@ -1,0 +1,119 @@
+import type { AssistantMessage, JsonSchema, Message, NativeTurn, Tool } from './conversation.ts';
+import type { Price, Usage } from './cost.ts';
+
+export interface ModelRequest {
+  messages: readonly Message[];
+  tools?: readonly Tool[];
+  toolChoice?: 'auto' | 'none' | 'required' | { name: string };
+  parallelToolCalls?: boolean;
+  /** Asks for JSON, which must follow `schema` where one is given. */
+  responseFormat?: { name?: string; description?: string; schema?: JsonSchema; strict?: boolean };
+  maxOutputTokens?: number;
+  temperature?: number;
+  topP?: number;
+  stop?: readonly string[];
+  reasoningEffort?: string;
+  /** Request fields that only one API understands, in its wire shape. Other APIs never see them. */
+  vendorFields?: Partial<Record<NativeTurn['api'], Record<string, unknown>>>;
+}
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  /** Parsed JSON, or the raw string where the model wrote something that does not parse. */
+  arguments: unknown;
+}
+
+export type FinishReason = 'stop' | 'tool-calls' | 'length' | 'refusal' | 'other';
+
+export interface Answer {
+  text: string;
+  toolCalls: ToolCall[];
+  finishReason: FinishReason;
+  rawFinishReason?: string;
+  usage: Usage;
+  /** Undefined when the model has no price: an unknown cost is never zero. */
+  costUsd: number | undefined;
+  latencyMs?: number;
+  /** The log-probability of each output token, where the model gives them. */
+  logprobs?: number[];
+  native?: NativeTurn;
+  responseId?: string;
+}
+
+/** A piece of a streamed answer. Each tool call has its own index, counted from 0. */
+export type Delta =
+  | { type: 'text'; text: string }
+  | { type: 'tool-call'; index: number; id: string; name: string }
+  | { type: 'tool-arguments'; index: number; text: string };
+
+export interface CallOptions {
+  signal?: AbortSignal;
+  /** When given, the answer is streamed through it, and is still returned whole. */
+  onDelta?: (delta: Delta) => void;
+  /** How many times the model has already answered this request. A replayed model picks its sample by it. */
+  sample?: number;
+}
+
+export interface Capabilities {
+  tools: boolean;
+  images: boolean;
+  structuredOutput: boolean;
+  contextTokens?: number;
+  maxOutputTokens?: number;
+}
+
+export interface Model {
+  /** The name in the pool, in recordings and in policies. */
+  readonly name: string;
+  readonly provider: string;
+  /** The vendor's id for the model. */
+  readonly modelId: string;
+  readonly price: Price | undefined;
+  readonly capabilities: Capabilities;
+  /** A reason, beyond its capabilities, why the model cannot take this request. The call is then masked. */
+  declines?(request: ModelRequest, sample: number): string | undefined;
+  /** Retries transport faults itself, and rejects with a `ModelError`. */
+  generate(request: ModelRequest, options?: CallOptions): Promise<Answer>;
+}
+
+/** The turn that an answer adds to the history. */
+export function messageOf({
+  text,
+  toolCalls,
+  native,
+}: Pick<Answer, 'text' | 'toolCalls' | 'native'>): AssistantMessage {
+  const message: AssistantMessage = { role: 'assistant', content: text === '' && toolCalls.length > 0 ? null : text };
+  if (toolCalls.length > 0) {
+    message.tool_calls = toolCalls.map((call) => ({
+      id: call.id,
+      type: 'function',
+      function: { name: call.name, arguments: argumentsText(call) },
+    }));
+  }
+  if (native) message.native = native;
+  return message;
+}
+
+export function argumentsText(call: Pick<ToolCall, 'arguments'>): string {
+  return typeof call.arguments === 'string' ? call.arguments : JSON.stringify(call.arguments ?? {});
+}
+
+/** The inverse of `argumentsText`. Text that does not parse stays text, so that a schema check can reject it. */
+export function parseArguments(text: string): unknown {
+  if (text.trim() === '') return {};
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+/** Sends a finished answer through a stream's callback. */
+export function emitAnswer(answer: Pick<Answer, 'text' | 'toolCalls'>, onDelta: (delta: Delta) => void): void {
+  if (answer.text !== '') onDelta({ type: 'text', text: answer.text });
+  answer.toolCalls.forEach((call, index) => {
+    onDelta({ type: 'tool-call', index, id: call.id, name: call.name });
+    onDelta({ type: 'tool-arguments', index, text: argumentsText(call) });
+  });
+}

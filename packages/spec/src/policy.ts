@@ -1,0 +1,99 @@
+import type { Reading } from './diversity.ts';
+import type { Encoding, Trace } from './encoder.ts';
+import type { Answer, ModelRequest } from './model.ts';
+import type { Verdict } from './verifier.ts';
+
+export type Action =
+  | { strategy: 'single'; model: string }
+  | { strategy: 'team'; models: readonly string[] }
+  | { strategy: 'hybrid' }
+  | { strategy: 'verify'; candidate: number }
+  | { strategy: 'accept'; candidate: number };
+
+export type Strategy = Action['strategy'];
+
+/** Why a candidate cannot vote. */
+export type CandidateFault = 'failed' | 'empty' | 'refused' | 'cut-off' | 'breaks-schema';
+
+/** One model's attempt at a step. */
+export interface Candidate {
+  model: string;
+  /** Undefined when the call failed. */
+  answer: Answer | undefined;
+  reading: Reading;
+  fault?: CandidateFault;
+  /** The index of the first candidate that this one agrees with: its own if none, and -1 if it has a fault. */
+  group: number;
+  verdict?: Verdict;
+}
+
+/** A model that may be asked now. */
+export interface Offer {
+  /** Allows for the model's cache warmth. Undefined when the model has no price. */
+  expectedCostUsd: number | undefined;
+}
+
+export interface RunProgress {
+  /** Steps finished before this one. */
+  step: number;
+  /** How many steps the run will have, where the caller said. */
+  plannedSteps?: number;
+  spentUsd: number;
+  budgetUsd?: number;
+  /** Doubt that has built up over unverified steps. */
+  doubt: number;
+}
+
+/** All that a policy may know. It holds no label, and no answer of a model that was not asked. */
+export interface StepState {
+  request: ModelRequest;
+  trace: Trace;
+  /** Present when the policy names an encoder. */
+  encoding: Encoding | undefined;
+  premium: string;
+  /** A model that is unaffordable, unrecorded or unable is absent. One that has answered may offer another sample. */
+  offers: ReadonlyMap<string, Offer>;
+  /** In the order asked. */
+  candidates: readonly Candidate[];
+  /** Among the candidates that can vote. */
+  divergence: number;
+  run: RunProgress;
+  /** The action mask. */
+  allows(action: Action): boolean;
+}
+
+export interface Decision {
+  action: Action;
+  /** A short fixed label, such as `agreement`. It is logged, so it never quotes a prompt or an answer. */
+  reason: string;
+}
+
+/** A bound on the accuracy lost against the premium model. */
+export interface Certificate {
+  /** As a fraction: 0.02 is two points. */
+  maxLoss: number;
+  confidence: number;
+  /** How many held-out questions the test used. */
+  questions: number;
+  /** `premium-agreement` when the recording had no labels. */
+  gradedBy: 'labels' | 'premium-agreement';
+  /** An upper bound on the share of answers that differ from the premium model's, which audits can check unlabelled. */
+  maxDisagreement: number;
+}
+
+/** What a trained policy was fitted with. The arbitrator refuses a policy whose pins differ from its own parts. */
+export interface PolicyPins {
+  premium?: string;
+  models?: readonly string[];
+  /** When left out, the policy needs no encoding and none is computed. */
+  encoder?: string;
+  diversity?: string;
+}
+
+export interface Policy {
+  readonly name: string;
+  readonly pins?: PolicyPins;
+  readonly certificate?: Certificate;
+  /** Must return an action that `state.allows`. */
+  decide(state: StepState): Decision;
+}
