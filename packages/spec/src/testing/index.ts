@@ -1,1 +1,2 @@
 export * from './scripted-model.ts';
+export * from './check-encoder.ts';

@@ -1,0 +1,103 @@
+import { hash } from 'node:crypto';
+import { createRandom, DaaError, InputError, type Encoder, type Encoding, type Trace } from '@daa/spec';
+import { LRUCache } from 'lru-cache';
+import { excerptOf, type Embedder } from './embedder.ts';
+import { lexicalEmbedder } from './lexical.ts';
+import { advance, logitOf, randomNetwork, STATE_SIZE } from './network.ts';
+import { sigmoid } from './vectors.ts';
+import { packWeights, unpackWeights, type EncoderWeights } from './weights.ts';
+import { windowStart } from './window.ts';
+
+export interface EncoderOptions {
+  /** By default, the lexical embedder. */
+  embedder?: Embedder;
+  /** By default, the shipped weights for the lexical embedder, and untrained ones for any other. */
+  weights?: EncoderWeights;
+}
+
+export interface TraceEncoding extends Encoding {
+  /** The estimated probability that the trace has already gone wrong. */
+  mistake: number;
+}
+
+export interface TraceEncoder extends Encoder {
+  readonly embedder: Embedder;
+  encode(trace: Trace, options?: { signal?: AbortSignal }): Promise<TraceEncoding>;
+}
+
+const CACHED_EMBEDDINGS = 4096;
+const CACHED_STATES = 8192;
+const UNTRAINED_SEED = 1;
+const ID_DIGITS = 8;
+
+function defaultWeights(embedder: Embedder): EncoderWeights {
+  return packWeights(randomNetwork(embedder.size, createRandom(UNTRAINED_SEED)), embedder);
+}
+
+// Caches are keyed by digest, because even a slice of a string keeps the whole of it in memory.
+function digestOf(text: string): string {
+  return hash('sha256', text, 'base64');
+}
+
+/** Embeds each step of a trace once, and sums the steps up with a GRU. */
+export function createEncoder({
+  embedder = lexicalEmbedder(),
+  weights = defaultWeights(embedder),
+}: EncoderOptions = {}): TraceEncoder {
+  const network = unpackWeights(weights, embedder);
+  const embeddings = new LRUCache<string, Float32Array>({ max: CACHED_EMBEDDINGS });
+  const states = new LRUCache<string, Float32Array>({ max: CACHED_STATES });
+  const fingerprint = Object.values(network).map((layer) => hash('sha256', layer));
+
+  async function embed(text: string, signal: AbortSignal | undefined): Promise<Float32Array> {
+    if (signal?.aborted) throw new DaaError('aborted', 'Encoding was aborted.', { cause: signal.reason });
+    const excerpt = excerptOf(text, embedder.maxCharacters);
+    const key = digestOf(excerpt);
+    let embedding = embeddings.get(key);
+    if (embedding) return embedding;
+    embedding = await embedder.embed(excerpt, { signal });
+    if (embedding.length !== embedder.size)
+      throw new InputError(
+        `embedder "${embedder.id}": returned ${embedding.length} numbers, but its size is ${embedder.size}`,
+      );
+    embeddings.set(key, embedding);
+    return embedding;
+  }
+
+  async function summarize(steps: readonly string[], signal: AbortSignal | undefined): Promise<Float32Array> {
+    // Each key stands for all the steps up to its own.
+    const keys: string[] = [];
+    for (const step of steps)
+      keys.push(digestOf(`${keys.at(-1) ?? ''}:${step.length}:${excerptOf(step, embedder.maxCharacters)}`));
+    const known = keys.findLastIndex((key) => states.has(key));
+    let state = known < 0 ? new Float32Array(STATE_SIZE) : states.get(keys[known]!)!;
+    if (known === steps.length - 1) return state;
+
+    let previous = known < 0 ? undefined : { state, embedding: await embed(steps[known]!, signal) };
+    for (const step of steps.slice(known + 1)) {
+      const embedding = await embed(step, signal);
+      ({ state } = advance(network, { embedding, length: step.length }, previous));
+      previous = { state, embedding };
+    }
+    states.set(keys.at(-1)!, state);
+    return state;
+  }
+
+  return {
+    id: `${embedder.id}-${hash('sha256', fingerprint.join()).slice(0, ID_DIGITS)}`,
+    stateSize: STATE_SIZE,
+    embeddingSize: embedder.size,
+    embedder,
+    async encode({ task, steps }, { signal } = {}) {
+      const embedding = await embed(task, signal);
+      const state = await summarize(steps.slice(windowStart(steps.length)), signal);
+      return {
+        // Copies, so that a caller cannot alter the caches.
+        state: state.slice(),
+        embedding: embedding.slice(),
+        complexity: sigmoid(logitOf(network.difficulty, state)),
+        mistake: sigmoid(logitOf(network.mistake, state)),
+      };
+    },
+  };
+}
