@@ -1,0 +1,43 @@
+import { InputError } from '@daa/spec';
+
+/** Shannon entropy in nats. */
+export function entropy(probabilities: readonly number[]): number {
+  return probabilities.reduce((sum, share) => (share > 0 ? sum - share * Math.log(share) : sum), 0);
+}
+
+/**
+ * The Jensen-Shannon divergence of distributions over the same outcomes, in nats: 0 when they are equal, and ln(n)
+ * when n equally weighted ones share no outcome. Counts will do, since distributions and weights are normalised.
+ */
+export function jensenShannon(
+  distributions: readonly ArrayLike<number>[],
+  weights: ArrayLike<number> = distributions.map(() => 1),
+): number {
+  const [first] = distributions;
+  if (!first) return 0;
+  if (weights.length !== distributions.length) {
+    throw new InputError(`weights: expected ${distributions.length}, one a distribution, but got ${weights.length}`);
+  }
+  const shares = normalise(weights, 'weights');
+  const mixture = new Array<number>(first.length).fill(0);
+  let meanEntropy = 0;
+  distributions.forEach((distribution, index) => {
+    const name = `distributions[${index}]`;
+    if (distribution.length !== first.length) {
+      throw new InputError(`${name}: has ${distribution.length} outcomes, but the first has ${first.length}`);
+    }
+    const probabilities = normalise(distribution, name);
+    probabilities.forEach((probability, outcome) => (mixture[outcome]! += shares[index]! * probability));
+    meanEntropy += shares[index]! * entropy(probabilities);
+  });
+  return Math.max(0, entropy(mixture) - meanEntropy);
+}
+
+function normalise(masses: ArrayLike<number>, name: string): number[] {
+  const values = Array.from(masses);
+  const total = values.reduce((sum, mass) => sum + mass, 0);
+  if (!Number.isFinite(total) || total <= 0 || values.some((mass) => mass < 0)) {
+    throw new InputError(`${name}: expected finite numbers, none negative and not all zero`);
+  }
+  return values.map((mass) => mass / total);
+}

@@ -1,0 +1,57 @@
+import { endOfBrackets } from './json.ts';
+import { countWords, NEGATION } from './words.ts';
+
+const ANSWER_TAG = /<(\/?)(?:final[_ -]?)?answer>/gi;
+const BOX = '\\boxed{';
+const STATEMENT =
+  /\b(?:the|my) (?:final |correct )?(?:answer|option|choice) is\b:?|(?:^[#*\d.) ]{0,8}|\bfinal )answer\*{0,2}:|^#{1,4} final answer$|^#### (?=-?\d[\d,.]*$)/gim;
+const EXPLANATION = /\n[\s*#]{0,8}(?:explanation|reasoning|rationale)\b/i;
+const LOOK_BACK = 120;
+const MAX_STATED_WORDS = 12;
+
+/** The answers that a reply sets apart, in order. There are several when a question has parts or a model wavers. */
+export function markedAnswers(text: string): string[] {
+  for (const find of [tagged, boxed, stated]) {
+    const answers = find(text).filter((answer) => answer.trim() !== '');
+    if (answers.length > 0) return answers;
+  }
+  return [];
+}
+
+function tagged(text: string): string[] {
+  const answers: string[] = [];
+  let start: number | undefined;
+  for (const { 0: tag, 1: closes, index } of text.matchAll(ANSWER_TAG)) {
+    if (closes && start !== undefined) answers.push(text.slice(start, index).trim());
+    start = closes ? undefined : index + tag.length;
+  }
+  return answers;
+}
+
+function boxed(text: string): string[] {
+  const answers: string[] = [];
+  for (let start = text.indexOf(BOX); start >= 0;) {
+    const end = endOfBrackets(text, start + BOX.length - 1);
+    if (end < 0 || isDenied(text, start)) return [];
+    answers.push(text.slice(start + BOX.length, end - 1).trim());
+    start = text.indexOf(BOX, end);
+  }
+  return answers;
+}
+
+// All that follows the words belongs to the answer, so that "The answer is yes. Take 20 mg." keeps its dose.
+function stated(text: string): string[] {
+  const marks = [...text.matchAll(STATEMENT)];
+  if (marks.some(({ index }) => isDenied(text, index))) return [];
+  const answers = marks.map(({ 0: words, index }, position) => {
+    const [answer = ''] = text.slice(index + words.length, marks[position + 1]?.index).split(EXPLANATION, 1);
+    return answer.replaceAll('**', '').trim();
+  });
+  return answers.every((answer) => countWords(answer) <= MAX_STATED_WORDS) ? answers : [];
+}
+
+/** Whether the clause that leads up to `index` denies it, as in "I don't think the answer is 5". */
+function isDenied(text: string, index: number): boolean {
+  const clauses = text.slice(Math.max(0, index - LOOK_BACK), index).split(/[.!?:\n]|\b(?:so|therefore|thus|hence)\b/i);
+  return NEGATION.test(clauses.at(-1)!);
+}
