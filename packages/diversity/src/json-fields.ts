@@ -14,17 +14,22 @@ const WORKING =
   /^(?:reason(?:ing)?|explanation|rationale|justification|thoughts?|thinking|chainofthought|analysis|scratchpad|working|work|calculations?|steps|reasoningsteps|confidence)$/;
 const MAY_BE_A_CODE = 'reason';
 const MAX_CODE_WORDS = 3;
+// A reply with more objects than this is data, and is compared whole.
+const MAX_OBJECTS = 1000;
 const OBJECT_START = /\{\s{0,80}["'][\w -]{1,40}["'] ?:/;
-const FIELD_NAME = /(?<=[{,\n]|" )[ \t]{0,80}(["'])([\w -]{1,40})\1 ?:\s{0,80}/g;
+const STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/gs;
 const ESCAPES: Record<string, string> = { n: '\n', t: '\t', '"': '"', '\\': '\\' };
 
 /** Finds a JSON object with an answer field, even among prose or with the faults that models commonly make. */
 export function findAnswerFields(text: string): AnswerFields | undefined {
-  const start = text.search(OBJECT_START);
+  if (text.split('{', MAX_OBJECTS).length === MAX_OBJECTS) return undefined;
+  // Working that comes before a JSON block may quote objects of its own.
+  const starts = new RegExp(OBJECT_START, 'g');
+  starts.lastIndex = Math.max(0, text.indexOf('```json'));
+  const start = starts.exec(text)?.index ?? -1;
   // In a list of objects, no one answer stands for the reply.
   if (start < 0 || text.slice(0, start).trimEnd().endsWith('[')) return undefined;
-  const parsed = parseJson(text.slice(start, text.lastIndexOf('}') + 1));
-  const fields = isObject(parsed) ? Object.entries(parsed) : looseFields(text.slice(start));
+  const fields = wellFormedFields(text.slice(start)) ?? looseFields(text.slice(start));
   const answerName = ANSWER_NAMES.find((wanted) => fields.some(([name]) => plainName(name) === wanted));
   if (!answerName) return undefined;
 
@@ -48,25 +53,63 @@ function isWorking([name, value]: Field): boolean {
   return WORKING.test(plainName(name));
 }
 
-/** Splits broken JSON at its field names, which copes with raw line breaks, stray quotes and missing commas. */
+/** The fields of the object that starts the text, and of any later one that also gives an answer. */
+function wellFormedFields(text: string): Field[] | undefined {
+  const objects: Field[][] = [];
+  const starts = new RegExp(OBJECT_START, 'g');
+  for (let match = starts.exec(text); match; match = starts.exec(text)) {
+    const end = endOfObject(text, match.index);
+    // Raw line breaks inside strings are the commonest fault.
+    const mended =
+      end < 0 ? '' : text.slice(match.index, end).replace(STRING, (string) => string.replace(/[\n\t]/g, escapeControl));
+    const parsed = parseJson(mended);
+    if (!isObject(parsed) && (objects.length === 0 || end < 0)) break;
+    const fields = isObject(parsed) ? Object.entries(parsed) : [];
+    if (objects.length === 0 || fields.some(([name]) => ANSWER_NAMES.includes(plainName(name)))) objects.push(fields);
+    starts.lastIndex = end;
+  }
+  return objects.length > 0 ? objects.flat() : undefined;
+}
+
+function escapeControl(character: string): string {
+  return character === '\n' ? '\\n' : '\\t';
+}
+
+function endOfObject(text: string, start: number): number {
+  let depth = 0;
+  let inString = false;
+  for (let index = start; index < text.length; index++) {
+    const character = text[index];
+    if (inString && character === '\\') index++;
+    else if (character === '"') inString = !inString;
+    else if (!inString && character === '{') depth++;
+    else if (!inString && character === '}' && --depth === 0) return index + 1;
+  }
+  return -1;
+}
+
+/** Splits broken JSON at its field names, which copes with stray quotes, missing commas and a missing end. */
 function looseFields(text: string): Field[] {
   const fields: Field[] = [];
-  const names = new RegExp(FIELD_NAME);
+  // Names in the other style of quotes belong to code inside a value.
+  const quote = /["']/.exec(text)![0];
+  const names = new RegExp(String.raw`(?<=[{,\n]|" )[ \t]{0,80}${quote}([\w -]{1,40})${quote} ?:\s{0,80}`, 'g');
   for (let match = names.exec(text); match;) {
     const start = names.lastIndex;
     const isNested = text[start] === '{' || text[start] === '[';
     const nestedEnd = isNested ? endOfBrackets(text, start) : start;
     names.lastIndex = nestedEnd < 0 ? text.length : nestedEnd;
     const next = names.exec(text);
-    fields.push([match[2]!, looseValue(text.slice(start, next?.index), !next)]);
+    fields.push([match[1]!, looseValue(text.slice(start, next?.index), !next)]);
     match = next;
   }
   return fields;
 }
 
 function looseValue(span: string, isLast: boolean): unknown {
-  const close = isLast ? span.lastIndexOf('}') : -1;
-  const written = (close < 0 ? span : span.slice(0, close)).trim().replace(/,$/, '');
+  const body = isLast ? span.split('\n```', 1)[0]! : span;
+  const close = isLast ? body.lastIndexOf('}') : -1;
+  const written = (close < 0 ? body : body.slice(0, close)).trim().replace(/,$/, '');
   const parsed = parseJson(written);
   if (parsed !== undefined) return parsed;
   const isString = written.length > 1 && /^["']/.test(written) && written.at(-1) === written[0];

@@ -6,6 +6,7 @@ const BOX = '\\boxed{';
 const STATEMENT =
   /\b(?:the|my) (?:final |correct )?(?:answer|option|choice) is\b:?|(?:^[#*\d.) ]{0,8}|\bfinal )answer\*{0,2}:|^#{1,4} final answer$|^#### (?=-?\d[\d,.]*$)/gim;
 const EXPLANATION = /\n[\s*#]{0,8}(?:explanation|reasoning|rationale)\b/i;
+const MAX_PARTS = 100;
 const LOOK_BACK = 120;
 const MAX_STATED_WORDS = 12;
 
@@ -13,7 +14,7 @@ const MAX_STATED_WORDS = 12;
 export function markedAnswers(text: string): string[] {
   for (const find of [tagged, boxed, stated]) {
     const answers = find(text).filter((answer) => answer.trim() !== '');
-    if (answers.length > 0) return answers;
+    if (answers.length > 0) return answers.length <= MAX_PARTS ? answers : [];
   }
   return [];
 }

@@ -23,6 +23,7 @@ export function readAnswer(answer: string, cues: Cues): Reading {
 export function readText(reply: string, cues: Cues): Reading | undefined {
   const text = reply.replaceAll('\r\n', '\n').replace(THINKING, '').trim();
   if (text === '') return undefined;
+  if (cues.asksTags && !/<\/answer>/i.test(text)) return { kind: 'prose', value: text, key: `untagged:${text}` };
   return readMarked(text, cues) ?? readClosingAmount(text, cues) ?? readWhole(text, cues);
 }
 
@@ -31,7 +32,7 @@ function readMarked(text: string, cues: Cues): Reading | undefined {
   const isJson = /^[{[]/.test(unfenced(text) ?? text) && /[}\]]$/.test(unfenced(text) ?? text);
   const marked = isJson ? [] : markedAnswers(text);
   // An object quoted in the working gives way to the reply's own answer tag.
-  if (fields && !(marked.length > 0 && /answer>$/i.test(text))) {
+  if (fields && !(marked.length > 0 && /<\/answer>/i.test(text))) {
     if (fields.answer === '' && !cues.literal) return undefined;
     const reading = readAnswer(fields.answer, cues);
     return fields.rest ? { ...reading, key: `fields:${JSON.stringify([reading.key, fields.rest])}` } : reading;

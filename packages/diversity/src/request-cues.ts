@@ -10,9 +10,11 @@ export interface Cues {
   subject: string | undefined;
   /** The text of each lettered option. */
   options: ReadonlyMap<string, string>;
+  /** The prompt asks for answer tags, so the caller's parser would miss an answer without them. */
+  asksTags: boolean;
 }
 
-const NO_CUES: Cues = { literal: false, asksQuantity: false, subject: undefined, options: new Map() };
+const NO_CUES: Cues = { literal: false, asksQuantity: false, subject: undefined, options: new Map(), asksTags: false };
 const EDGE_CHARACTERS = 8000;
 
 const CODE = /```(?!json)[a-z]|\b(?:def|function|fn|func) \w{1,80}\(|\b(?:print|console\.log)\(|\) => /;
@@ -27,11 +29,17 @@ const OPTION = /(?:^|\s)\(?([A-J])[).:] ([^\n]{1,200}?)(?=,? \(?[B-J][).:] |$)/g
 const cuesByMessage = new WeakMap<Message, Cues>();
 
 export function cuesOf(request: ModelRequest | undefined): Cues {
-  const message = request?.messages.findLast(({ role }) => role === 'user');
-  if (!message) return NO_CUES;
-  const cues = cuesByMessage.get(message) ?? findCues(textOf(message));
-  cuesByMessage.set(message, cues);
-  return cues;
+  const messages = request?.messages ?? [];
+  const task = messages.findLast(({ role }) => role === 'user');
+  if (!task) return NO_CUES;
+  const cues = cuesByMessage.get(task) ?? findCues(textOf(task));
+  cuesByMessage.set(task, cues);
+  const instructions = messages.filter(({ role }) => role === 'system' || role === 'developer');
+  return instructions.some((message) => asksTags(textOf(message))) ? { ...cues, asksTags: true } : cues;
+}
+
+function asksTags(prompt: string): boolean {
+  return prompt.includes('<answer>') && prompt.includes('</answer>');
 }
 
 export function squeeze(text: string): string {
@@ -50,5 +58,6 @@ function findCues(whole: string): Cues {
     asksQuantity: isOneQuestion && ASKS_QUANTITY.test(task) && !ASKS_MORE.test(task),
     subject: subject && squeeze(subject),
     options: options.has('A') && options.has('B') ? options : NO_CUES.options,
+    asksTags: asksTags(task),
   };
 }
