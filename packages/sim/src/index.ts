@@ -1,0 +1,26 @@
+export { createRandom } from '@daa/spec';
+export type { Env, Random } from '@daa/spec';
+export { createSimEnv } from './env.ts';
+export type { SimStep, SimView } from './episode.ts';
+export {
+  evaluatePolicy,
+  simulate,
+  summarize,
+  type EpisodeOutcome,
+  type Sample,
+  type Simulation,
+  type Summary,
+} from './evaluate.ts';
+export { solveFrontier, solveOptimum, type Expectation, type Optimum } from './optimum.ts';
+export { BASELINES, divergenceRule, type Baseline, type SimPolicy } from './policies.ts';
+export {
+  ACTIONS,
+  DOMAINS,
+  simOptionsSchema,
+  type Ablation,
+  type Domain,
+  type DomainProfile,
+  type Preset,
+  type SimOptions,
+  type StateKind,
+} from './settings.ts';
