@@ -42,6 +42,8 @@ export interface UserMessage {
   role: 'user';
   content: string | ContentPart[];
   name?: string;
+  /** Marks an environment's report that the last reply failed, for agents that act in text. Vendors never see it. */
+  is_error?: boolean;
 }
 
 export interface MessageToolCall {

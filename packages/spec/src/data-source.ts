@@ -6,4 +6,9 @@ export interface DataSource {
   commit: string;
   licence: string;
   files: readonly { path: string; sha256: string }[];
+  /**
+   * Whole folders, besides `files`, which are taken from the repository's tarball at the commit.
+   * `sha256` is over the lines `<sha256 of file>  <path>\n` of their files, sorted by path.
+   */
+  archive?: { folders: readonly string[]; sha256: string };
 }

@@ -12,3 +12,4 @@ export * from './random.ts';
 export * from './recording.ts';
 export type * from './stores.ts';
 export type * from './verifier.ts';
+export type * from './task.ts';

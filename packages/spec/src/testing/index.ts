@@ -1,2 +1,3 @@
 export * from './scripted-model.ts';
 export * from './check-encoder.ts';
+export * from './check-task.ts';
