@@ -1,0 +1,1 @@
+export { local, type LocalSettings } from './model.ts';
