@@ -22,6 +22,7 @@ export interface TraceEncoding extends Encoding {
 
 export interface TraceEncoder extends Encoder {
   readonly embedder: Embedder;
+  readonly weights: EncoderWeights;
   encode(trace: Trace, options?: { signal?: AbortSignal }): Promise<TraceEncoding>;
 }
 
@@ -88,6 +89,7 @@ export function createEncoder({
     stateSize: STATE_SIZE,
     embeddingSize: embedder.size,
     embedder,
+    weights,
     async encode({ task, steps }, { signal } = {}) {
       const embedding = await embed(task, signal);
       const state = await summarize(steps.slice(windowStart(steps.length)), signal);

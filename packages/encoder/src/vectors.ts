@@ -26,3 +26,15 @@ export function normalize(vector: Float32Array): Float32Array {
   if (length > 0) for (let index = 0; index < vector.length; index++) vector[index]! /= length;
   return vector;
 }
+
+/** Adds `factor` times `count` numbers of `source` to `target`. */
+export function addScaled(
+  target: Float32Array,
+  targetOffset: number,
+  source: Float32Array,
+  sourceOffset: number,
+  count: number,
+  factor: number,
+): void {
+  for (let index = 0; index < count; index++) target[targetOffset + index]! += factor * source[sourceOffset + index]!;
+}
