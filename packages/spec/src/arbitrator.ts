@@ -37,6 +37,8 @@ export interface ArbitratorOptions {
   onEscalate?: (escalation: Escalation) => string | undefined | Promise<string | undefined>;
   /** Called once a step, also when it fails. */
   onDecision?: (record: DecisionRecord) => void;
+  /** Adds the task's and the answer's text to each decision record. */
+  logText?: boolean;
   /** Milliseconds since the epoch. */
   clock?: () => number;
 }
@@ -66,6 +68,8 @@ export interface CallRecord {
   estimated?: boolean;
   latencyMs?: number;
   fault?: CandidateFault;
+  /** Why a call failed: a `ModelFault`, or an error's code. */
+  error?: string;
   /** The output limit that was sent, where it was lower than the one requested. */
   clampedOutputTokens?: number;
 }
@@ -90,6 +94,10 @@ export interface DecisionRecord {
   premiumCostUsd: number | undefined;
   /** Negative when arbitration cost more than it saved. */
   savedUsd: number | undefined;
+  /** The run's doubt after this step. */
+  doubt?: number;
+  /** Present only with `logText`. */
+  text?: { task: string; answer: string | undefined };
 }
 
 export interface StepResult {

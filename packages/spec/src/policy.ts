@@ -1,3 +1,4 @@
+import type { DecisionRecord } from './arbitrator.ts';
 import type { Reading } from './diversity.ts';
 import type { Encoding, Trace } from './encoder.ts';
 import type { Answer, ModelRequest } from './model.ts';
@@ -66,6 +67,8 @@ export interface Decision {
   action: Action;
   /** A short fixed label, such as `agreement`. It is logged, so it never quotes a prompt or an answer. */
   reason: string;
+  /** On a Single with the premium model: its answer ends the step, so it may stream. The default when streaming. */
+  final?: boolean;
 }
 
 /** A bound on the accuracy lost against the premium model. */
@@ -94,6 +97,10 @@ export interface Policy {
   readonly name: string;
   readonly pins?: PolicyPins;
   readonly certificate?: Certificate;
+  /** True when the policy chooses which answers to verify. Otherwise a configured verifier checks every answer. */
+  readonly verifies?: boolean;
+  /** Called when a step that the policy decided has ended in an answer. */
+  learn?(state: StepState, record: DecisionRecord): void;
   /** Must return an action that `state.allows`. */
   decide(state: StepState): Decision;
 }

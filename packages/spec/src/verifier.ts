@@ -17,5 +17,7 @@ export interface VerifyContext {
 
 export interface Verifier {
   readonly name: string;
+  /** False for an answer that the verifier cannot check, which then stays unverified. */
+  applies?(answer: Answer): boolean;
   verify(context: VerifyContext): Verdict | Promise<Verdict>;
 }

@@ -1,0 +1,13 @@
+import { createDiversity } from '@daa/diversity';
+import { createEncoder } from '@daa/encoder';
+import { createEngine } from '@daa/engine';
+import type { Arbitrator, ArbitratorOptions } from '@daa/spec';
+
+/** An arbitrator that compares answers by the general rules, and reads tasks with the lexical encoder. */
+export function createArbitrator(options: ArbitratorOptions): Arbitrator {
+  return createEngine({
+    ...options,
+    diversity: options?.diversity ?? createDiversity(),
+    encoder: options?.encoder ?? createEncoder(),
+  });
+}

@@ -1,0 +1,110 @@
+import { crc32 } from 'node:zlib';
+import { countImages, estimatePromptTokens, type CacheControl, type Message, type ModelRequest } from '@daa/spec';
+
+/** A token is at least one byte, and the estimate takes four bytes for one. */
+const MOST_TOKENS_PER_ESTIMATED = 4;
+/** The dearest known image: eight high-detail tiles on gpt-4o-mini. */
+const MOST_TOKENS_PER_IMAGE = 50_000;
+/** What a chat template may add, and the instructions that a vendor adds for tools or a schema. */
+const TEMPLATE_TOKENS = 64;
+const TOOL_PREAMBLE_TOKENS = 1000;
+/** How many earlier requests of a conversation are looked for in the vendors' caches. */
+const RECENT_PREFIXES = 16;
+
+export interface Prefixes {
+  /** The tools and the system prompt, which other conversations share. */
+  shared?: { hash: string; share: number };
+  whole: string;
+  /** The latest earlier requests of this conversation. */
+  earlier: string[];
+}
+
+/** Facts about a request that take a pass over its text. Each is worked out on first use, and once. */
+export class Prompt {
+  readonly request: ModelRequest;
+  #tokens?: number;
+  #mostTokens?: number;
+  #hasImages?: boolean;
+  #longCache?: boolean;
+  #prefixes?: Prefixes;
+
+  constructor(request: ModelRequest) {
+    this.request = request;
+  }
+
+  get tokens(): number {
+    return (this.#tokens ??= estimatePromptTokens(this.request));
+  }
+
+  /** An upper bound under any vendor's tokenizer. */
+  get mostTokens(): number {
+    return (this.#mostTokens ??= this.tokens * MOST_TOKENS_PER_ESTIMATED + mostHiddenTokens(this.request));
+  }
+
+  get hasImages(): boolean {
+    return (this.#hasImages ??= countImages(this.request.messages) > 0);
+  }
+
+  /** Whether the request asks for a one-hour cache. */
+  get longCache(): boolean {
+    const { messages, tools = [], vendorFields } = this.request;
+    return (this.#longCache ??=
+      tools.some(isLongLived) ||
+      isLongLived(vendorFields?.anthropic ?? {}) ||
+      messages.some((message) => cacheMarkable(message).some(isLongLived)));
+  }
+
+  get prefixes(): Prefixes {
+    return (this.#prefixes ??= prefixesOf(this.request));
+  }
+}
+
+function cacheMarkable(message: Message): object[] {
+  const calls = (message.role === 'assistant' && message.tool_calls) || [];
+  return [message, ...(Array.isArray(message.content) ? message.content : []), ...calls];
+}
+
+function isLongLived(part: { cache_control?: CacheControl }): boolean {
+  return part.cache_control?.ttl === '1h';
+}
+
+function mostHiddenTokens({ messages, tools, responseFormat, vendorFields }: ModelRequest): number {
+  let tokens = TEMPLATE_TOKENS + countImages(messages) * MOST_TOKENS_PER_IMAGE;
+  if (tools?.length || responseFormat) tokens += TOOL_PREAMBLE_TOKENS;
+  if (vendorFields) tokens += Buffer.byteLength(JSON.stringify(vendorFields));
+  for (const message of messages) {
+    if (message.role === 'tool') tokens += TEMPLATE_TOKENS;
+    if (message.role === 'assistant' && message.native)
+      tokens += Buffer.byteLength(JSON.stringify(message.native.blocks));
+  }
+  return tokens;
+}
+
+// A running checksum names every prefix in one pass. A collision can only misprice a call.
+function prefixesOf({ messages, tools }: ModelRequest): Prefixes {
+  let checksum = 0;
+  let length = 0;
+  const add = (text: string): void => {
+    checksum = crc32(text, checksum);
+    length += text.length;
+  };
+  const hash = (): string => `${length.toString(36)}-${checksum.toString(36)}`;
+
+  // Cache breakpoints move from one request to the next, so they are left out.
+  if (tools?.length) add(JSON.stringify(tools.map((tool) => tool.function)));
+  const earlier: string[] = [];
+  let shared: { hash: string; length: number } | undefined;
+  for (const message of messages) {
+    if (message.role !== 'system' && message.role !== 'developer') shared ??= { hash: hash(), length };
+    if (message.role === 'assistant') earlier.push(hash());
+    add(message.role);
+    if (typeof message.content === 'string') add(message.content);
+    else for (const part of message.content ?? []) add(part.type === 'text' ? part.text : part.image_url.url);
+    if (message.role === 'assistant') for (const call of message.tool_calls ?? []) add(call.function.arguments);
+  }
+  return {
+    shared: shared?.length ? { hash: shared.hash, share: shared.length / length } : undefined,
+    whole: hash(),
+    earlier: earlier.slice(-RECENT_PREFIXES),
+  };
+}

@@ -1,0 +1,10 @@
+export { memoryBudget } from './cost/budget.ts';
+export { memoryWarmth } from './cost/warmth.ts';
+export { createEngine } from './engine.ts';
+export { examine } from './examine.ts';
+export * from './learned/index.ts';
+export { agreementPolicy } from './policies/agreement.ts';
+export { premiumOnlyPolicy } from './policies/premium-only.ts';
+export type { EngineOptions } from './setup.ts';
+export { modelExecutor, type Executor } from './step/executor.ts';
+export { codeVerifier, judgeVerifier, schemaVerifier } from './verifiers.ts';

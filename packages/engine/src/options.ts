@@ -1,0 +1,116 @@
+import { InputError, type Message, type ModelRequest, type Policy } from '@daa/spec';
+import { validate } from '@daa/spec/files';
+import { z } from 'zod';
+
+/** The longest delay that a timer can hold. */
+const MAX_DEADLINE_MS = 2 ** 31 - 1;
+const ROLES = new Set<unknown>(['system', 'developer', 'user', 'assistant', 'tool']);
+
+function part(method: string, description: string): z.ZodType {
+  const hasMethod = (value: unknown): boolean => typeof (value as Record<string, unknown>)?.[method] === 'function';
+  return z.custom(hasMethod, `expected ${description}, an object with a ${method} method`);
+}
+
+const callback = z.custom((value) => typeof value === 'function', 'expected a function').optional();
+const amount = z.number().nonnegative();
+const model = part('generate', 'a model').pipe(
+  z.object({
+    name: z.string().min(1),
+    capabilities: z.object({}),
+    price: z.object({ input: amount, output: amount }).optional(),
+  }),
+);
+
+const optionsSchema = z.strictObject({
+  premium: model,
+  economy: z.array(model).optional(),
+  policy: part('decide', 'a policy (for a file, pass `await loadPolicy(path)`)').optional(),
+  encoder: part('encode', 'an encoder').optional(),
+  diversity: part('compare', 'a diversity measure'),
+  verifier: part('verify', 'a verifier (for a function, pass `codeVerifier(check)`)').optional(),
+  judge: model.optional(),
+  executor: part('execute', 'an executor').optional(),
+  warmth: part('get', 'a warmth store').optional(),
+  budget: z.strictObject({ stepUsd: amount, runUsd: amount, totalUsd: amount }).partial().optional(),
+  deadlineMs: z.number().positive().max(MAX_DEADLINE_MS).optional(),
+  parallel: z.boolean().optional(),
+  logText: z.boolean().optional(),
+  irreversibleTools: z.array(z.string()).optional(),
+  doubtThreshold: z.custom((value) => typeof value === 'number' && value > 0, 'expected a number above 0').optional(),
+  onEscalate: callback,
+  onDecision: callback,
+  clock: callback,
+});
+
+const runSchema = z.object({
+  messages: z.array(z.unknown()).optional(),
+  plannedSteps: z.int().positive().optional(),
+  budgetUsd: amount.optional(),
+});
+
+export function checkOptions(options: unknown): void {
+  validate(optionsSchema, options, 'Arbitrator options');
+}
+
+export function checkRunOptions(options: unknown): void {
+  validate(runSchema, options, 'Run options');
+}
+
+/** A pin that any encoder meets, for a policy that reads only the complexity. */
+export const ANY_ENCODER = 'any';
+
+interface Parts {
+  premium: { name: string };
+  pool: ReadonlyMap<string, unknown>;
+  encoder?: { id: string };
+  diversity: { id: string };
+}
+
+/** Refuses a policy that was trained with other parts than the arbitrator's, and names the difference. */
+export function checkPins({ name, pins = {} }: Policy, { premium, pool, encoder, diversity }: Parts): void {
+  const differences: string[] = [];
+  const compare = (part: string, pinned: string | undefined, actual: string | undefined): void => {
+    if (pinned === undefined || pinned === actual) return;
+    differences.push(
+      `it needs the ${part} "${pinned}", but ${actual === undefined ? 'there is none' : `has "${actual}"`}`,
+    );
+  };
+  compare('premium model', pins.premium, premium.name);
+  if (pins.encoder !== ANY_ENCODER || !encoder) compare('encoder', pins.encoder, encoder?.id);
+  compare('diversity measure', pins.diversity, diversity.id);
+  const missing = pins.models?.filter((model) => !pool.has(model) && model !== pins.premium) ?? [];
+  if (missing.length > 0)
+    differences.push(`it needs ${quoted(missing)} in the pool, which holds ${quoted([...pool.keys()])}`);
+  if (differences.length > 0) throw new InputError(`The policy "${name}" does not fit: ${differences.join('; ')}`);
+}
+
+export function quoted(names: readonly string[]): string {
+  return names.map((name) => JSON.stringify(name)).join(', ');
+}
+
+export function userMessage(text: string): Message {
+  if (text.trim() === '') throw new InputError('The prompt is empty');
+  return { role: 'user', content: text };
+}
+
+// Written out, as it runs on every step over the whole history.
+export function checkRequest(request: ModelRequest): void {
+  const messages: unknown = request?.messages;
+  if (!Array.isArray(messages) || messages.length === 0)
+    throw new InputError('request: messages: expected at least one message');
+  (messages as (Partial<Message> | null)[]).forEach((message, index) => {
+    if (!message || !ROLES.has(message.role))
+      throw new InputError(`request: messages[${index}].role: expected one of ${[...ROLES].join(', ')}`);
+    const { role, content } = message;
+    if (typeof content !== 'string' && !Array.isArray(content) && !(role === 'assistant' && content == null))
+      throw new InputError(`request: messages[${index}].content: expected text or a list of parts`);
+  });
+  const { tools = [], maxOutputTokens = 1 } = request;
+  const unnamed = Array.isArray(tools)
+    ? request.tools?.findIndex((tool) => typeof tool?.function?.name !== 'string')
+    : 0;
+  if (unnamed !== undefined && unnamed !== -1)
+    throw new InputError(`request: tools[${unnamed}]: expected { type: 'function', function: { name } }`);
+  if (!Number.isInteger(maxOutputTokens) || maxOutputTokens < 1)
+    throw new InputError('request: maxOutputTokens: expected a whole number of at least 1');
+}

@@ -1,0 +1,46 @@
+import { Validator } from '@cfworker/json-schema';
+import type { Answer, JsonSchema, ModelRequest, ToolCall } from '@daa/spec';
+
+const validators = new WeakMap<JsonSchema, Validator>();
+
+/** Says how a value breaks a JSON Schema, or returns undefined. It throws on a schema that cannot be used. */
+export function schemaViolation(schema: JsonSchema, value: unknown): string | undefined {
+  let validator = validators.get(schema);
+  // The validator writes into the schema that it is given.
+  if (!validator) validators.set(schema, (validator = new Validator(structuredClone(schema), '2020-12')));
+  const cause = validator.validate(value).errors.at(-1);
+  return cause && `${cause.instanceLocation}: ${cause.error}`;
+}
+
+export function jsonViolation(schema: JsonSchema | undefined, text: string): string | undefined {
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch {
+    return 'the reply is not valid JSON';
+  }
+  return schema && schemaViolation(schema, value);
+}
+
+/** Whether an answer keeps to the request's tools, tool choice and response format. */
+export function fitsRequest({ text, toolCalls }: Answer, request: ModelRequest): boolean {
+  const { toolChoice, responseFormat } = request;
+  try {
+    if (toolCalls.length > 0) {
+      if (toolChoice === 'none' || (request.parallelToolCalls === false && toolCalls.length > 1)) return false;
+      return toolCalls.every((call) => fitsTool(call, request));
+    }
+    if (toolChoice === 'required' || typeof toolChoice === 'object') return false;
+    return !responseFormat || jsonViolation(responseFormat.schema, text) === undefined;
+  } catch {
+    // What cannot be checked is not trusted.
+    return false;
+  }
+}
+
+function fitsTool({ name, arguments: input }: ToolCall, { tools, toolChoice }: ModelRequest): boolean {
+  if (typeof toolChoice === 'object' && toolChoice.name !== name) return false;
+  const tool = tools?.find((tool) => tool.function.name === name)?.function;
+  if (!tool || typeof input !== 'object' || input === null || Array.isArray(input)) return false;
+  return !tool.parameters || schemaViolation(tool.parameters, input) === undefined;
+}

@@ -1,0 +1,2 @@
+export { InputError, type Verdict } from '@daa/spec';
+export * from './retry.ts';
