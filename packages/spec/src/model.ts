@@ -32,6 +32,8 @@ export interface Answer {
   finishReason: FinishReason;
   rawFinishReason?: string;
   usage: Usage;
+  /** Set when the server reported no usage. */
+  usageIsEstimated?: boolean;
   /** Undefined when the model has no price: an unknown cost is never zero. */
   costUsd: number | undefined;
   latencyMs?: number;

@@ -1,0 +1,105 @@
+import { errorMessage, type ModelFault } from '@daa/spec';
+
+/** Why one attempt failed. */
+export interface Failure {
+  fault: ModelFault;
+  message: string;
+  status?: number;
+  /** A billed attempt is never sent again: the caller is told its cost, and decides. */
+  isBilled: boolean;
+  isTransient?: boolean;
+  retryAfterMs?: number;
+}
+
+/** The fields in which the SDKs' errors differ. */
+interface SdkError {
+  status?: unknown;
+  statusCode?: unknown;
+  code?: unknown;
+  headers?: Headers;
+  responseHeaders?: Record<string, string>;
+  cause?: unknown;
+}
+
+const CONTEXT_OVERFLOW =
+  /context.(length|window|size|limit)|prompt is too long|input token count|too many (input )?tokens|maximum prompt length|request_too_large/i;
+const INVALID_KEY = /API.key.(not.valid|invalid|expired)/i;
+const OUT_OF_CREDIT = /insufficient_quota/;
+const TRANSIENT_STATUSES = new Set([408, 409, 429]);
+const NEVER_CONNECTED = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|CONNECT_TIMEOUT|CERT/;
+/** A connection that drops this soon is a stale one from the pool, on which the server did no work. */
+const STALE_CONNECTION_MS = 2000;
+const MAX_CAUSES = 5;
+const MAX_MESSAGE_LENGTH = 1000;
+
+export function failureOf(error: unknown, hasBegun: boolean, elapsedMs: number): Failure {
+  const causes = causesOf(error);
+  const message = [...new Set(causes.map(describe))].join(': ');
+  const status = [causes[0]?.status, causes[0]?.statusCode, causes[0]?.code].find(isErrorStatus);
+  if (hasBegun) return { fault: 'cut-stream', message: `the reply broke off: ${message}`, isBilled: true };
+  if (status) return refusalOf(status, message, causes[0] as SdkError);
+  if (CONTEXT_OVERFLOW.test(message)) return { fault: 'context-overflow', message, isBilled: false };
+  if (causes.some(isBrokenBody))
+    return { fault: 'cut-stream', message: `the reply broke off: ${message}`, isBilled: true };
+  // An error event that opens a stream has no status and no cause.
+  if (causes.length === 1 && !causes[0]?.code) return { fault: 'server', message, isBilled: false, isTransient: true };
+  const isBilled = !NEVER_CONNECTED.test(message) && elapsedMs > STALE_CONNECTION_MS;
+  return { fault: 'network', message, isBilled, isTransient: !isBilled };
+}
+
+function causesOf(error: unknown): SdkError[] {
+  const causes: SdkError[] = [];
+  for (let cause = error; cause && causes.length < MAX_CAUSES; cause = (cause as SdkError).cause) causes.push(cause);
+  return causes;
+}
+
+function describe(error: SdkError): string {
+  const message = errorMessage(error);
+  return typeof error.code === 'string' && !message.includes(error.code) ? `${message} (${error.code})` : message;
+}
+
+function isErrorStatus(value: unknown): value is number {
+  return typeof value === 'number' && value >= 300 && value < 600;
+}
+
+/** Whether a reply was accepted, and its body then ended early or made no sense. */
+function isBrokenBody(error: SdkError): boolean {
+  const brokenBody = /^terminated$|Incomplete JSON|from the stream|parse stream|(process|Invalid JSON).*response/;
+  return error instanceof SyntaxError || brokenBody.test(errorMessage(error));
+}
+
+function refusalOf(status: number, message: string, error: SdkError): Failure {
+  const header = (name: string): string | undefined => error.headers?.get?.(name) ?? error.responseHeaders?.[name];
+  const isTransient =
+    (status >= 500 || TRANSIENT_STATUSES.has(status)) &&
+    header('x-should-retry') !== 'false' &&
+    !OUT_OF_CREDIT.test(message);
+  const fault = faultOf(status, message);
+  return { fault, message, status, isBilled: false, isTransient, retryAfterMs: retryAfterMs(header, message) };
+}
+
+function faultOf(status: number, message: string): ModelFault {
+  if (status === 401 || status === 403 || INVALID_KEY.test(message)) return 'auth';
+  if (status === 429) return 'rate-limit';
+  if (status === 413 || CONTEXT_OVERFLOW.test(message)) return 'context-overflow';
+  return status >= 500 || TRANSIENT_STATUSES.has(status) ? 'server' : 'bad-request';
+}
+
+function retryAfterMs(header: (name: string) => string | undefined, message: string): number | undefined {
+  // Gemini gives the delay in the body of its error.
+  const delay = header('retry-after') ?? /retryDelay[\\":\s]{1,9}([\d.]+)s/.exec(message)?.[1];
+  const candidates = [Number(header('retry-after-ms')), Number(delay) * 1000, Date.parse(delay ?? '') - Date.now()];
+  return candidates.find((milliseconds) => milliseconds >= 0);
+}
+
+const KEY_SHAPES = /\b(sk-[\w*-]{8,}|AIza[\w-]{20,})/g;
+/** Anything shorter is a stand-in such as "none", and hiding it would garble messages. */
+const SHORTEST_SECRET = 6;
+
+/** Servers quote a wrong key back, and can answer with a whole web page. */
+export function fitToShow(message: string, secrets: (string | null | undefined)[]): string {
+  let shown = message;
+  for (const word of secrets.flatMap((secret) => secret?.split(/\s+/) ?? []))
+    if (word.length >= SHORTEST_SECRET) shown = shown.replaceAll(word, '[hidden]');
+  return shown.replace(KEY_SHAPES, '[hidden]').slice(0, MAX_MESSAGE_LENGTH);
+}

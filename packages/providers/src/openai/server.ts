@@ -1,0 +1,50 @@
+import { usageOf, type ModelRequest, type Usage } from '@daa/spec';
+import type OpenAI from 'openai';
+import type { Feature } from '../core/features.ts';
+import { LONGEST_TIMEOUT_MS } from '../core/settings.ts';
+
+/** What the adapters for Chat Completions and Responses share. */
+export interface Server {
+  client: OpenAI;
+  modelId: string;
+  endpoint: string;
+  lacks: (request: ModelRequest) => Feature[];
+}
+
+/** `create` would pass every value of the body through a callback as it is serialised, which long histories feel. */
+export function post<Reply>(
+  { client }: Server,
+  path: string,
+  body: { stream?: boolean | null },
+  signal: AbortSignal,
+): Promise<Reply> {
+  const options = { body, stream: Boolean(body.stream), signal, maxRetries: 0, timeout: LONGEST_TIMEOUT_MS };
+  // Naming the scheme keeps an admin key in the environment from being sent in place of the API key.
+  return client.post<Reply>(path, { ...options, __security: { bearerAuth: true } });
+}
+
+/** Throws the error that some servers send in a reply whose status is 200. */
+export function throwIfError(error: { message?: string; code?: unknown } | string | null | undefined): void {
+  if (!error) return;
+  const { message = 'the server sent an error', code } = typeof error === 'string' ? { message: error } : error;
+  throw Object.assign(new Error(message), typeof code === 'number' && { status: code });
+}
+
+type Counts = Record<'prompt' | 'cached' | 'cacheWrite' | 'completion' | 'reasoning' | 'total', unknown>;
+
+function count(value: unknown): number {
+  return typeof value === 'number' && value > 0 && Number.isFinite(value) ? value : 0;
+}
+
+/** OpenAI counts reasoning within the completion. Other servers count it apart, which the total or its size shows. */
+export function disjointUsage(counts: Counts): Usage {
+  const prompt = count(counts.prompt);
+  const cachedInput = count(counts.cached);
+  const cacheWrite = count(counts.cacheWrite);
+  const completion = count(counts.completion);
+  const beyondTotal = prompt > 0 ? count(count(counts.total) - prompt - completion) : 0;
+  const reasoning = Math.max(count(counts.reasoning), beyondTotal);
+  const isApart = beyondTotal > 0 || reasoning > completion;
+  const output = isApart ? completion : completion - reasoning;
+  return usageOf({ input: count(prompt - cachedInput - cacheWrite), cachedInput, cacheWrite, output, reasoning });
+}
