@@ -1,0 +1,62 @@
+import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
+import { parseJson } from '@daa/spec/files';
+import { Fault } from './fault.ts';
+
+const MAX_NESTING = 128;
+const JSON_TYPE = /^application\/json\s*(;|$)/i;
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+
+export async function readJsonBody(incoming: IncomingMessage, maxBytes: number): Promise<unknown> {
+  // A web page can post a form or plain text to any address without asking, but not JSON.
+  if (!JSON_TYPE.test(incoming.headers['content-type'] ?? ''))
+    throw new Fault(415, 'unsupported_media_type', 'Content-Type must be application/json.');
+  if ((incoming.headers['content-encoding'] ?? 'identity') !== 'identity')
+    throw new Fault(415, 'unsupported_media_type', 'Content-Encoding is not supported. Send the body uncompressed.');
+  const body = parseJson(decode(await readBytes(incoming, maxBytes)), 'request');
+  if (nestsDeeperThan(MAX_NESTING, body))
+    throw new Fault(400, 'nested_too_deeply', `The request is nested more than ${MAX_NESTING} levels deep.`);
+  return body;
+}
+
+function readBytes(incoming: IncomingMessage, maxBytes: number): Promise<Buffer> {
+  const tooLarge = (): Fault =>
+    new Fault(413, 'request_too_large', `The request is over the limit of ${maxBytes} bytes.`);
+  if (Number(incoming.headers['content-length']) > maxBytes) throw tooLarge();
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let length = 0;
+    incoming.on('data', function collect(chunk: Buffer) {
+      chunks.push(chunk);
+      length += chunk.length;
+      if (length <= maxBytes) return;
+      incoming.off('data', collect);
+      chunks.length = 0;
+      reject(tooLarge());
+    });
+    incoming.on('end', () => resolve(Buffer.concat(chunks.splice(0))));
+    incoming.on('error', () => reject(new Fault(400, 'incomplete_request', 'The request was cut short.')));
+  });
+}
+
+function decode(bytes: Buffer): string {
+  try {
+    return utf8.decode(bytes);
+  } catch {
+    throw new Fault(400, 'invalid_request', 'The request is not UTF-8 text.');
+  }
+}
+
+function nestsDeeperThan(levels: number, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levels === 0 || Object.values(value).some((inner) => nestsDeeperThan(levels - 1, inner));
+}
+
+export function sendJson(outgoing: ServerResponse, status: number, body: object, headers?: OutgoingHttpHeaders): void {
+  const text = JSON.stringify(body);
+  outgoing.writeHead(status, {
+    'content-type': 'application/json',
+    'content-length': Buffer.byteLength(text),
+    ...headers,
+  });
+  outgoing.end(text);
+}

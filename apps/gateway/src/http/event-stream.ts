@@ -1,0 +1,39 @@
+import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
+
+/** Sends a server-sent event. An object with a `type` goes out under that name. */
+export type Send = (data: string | { type?: string; [field: string]: unknown }) => void;
+
+/**
+ * A stream whose head is held back until there is something to send, so that an early failure still gets its HTTP
+ * status, and the head can name the chosen model.
+ */
+export class EventStream {
+  readonly headers: OutgoingHttpHeaders = {
+    'content-type': 'text/event-stream; charset=utf-8',
+    'cache-control': 'no-cache',
+    'x-accel-buffering': 'no',
+  };
+  readonly #outgoing: ServerResponse;
+  readonly #keepAlive: NodeJS.Timeout;
+
+  constructor(outgoing: ServerResponse, keepAliveMs: number) {
+    this.#outgoing = outgoing;
+    this.#keepAlive = setInterval(() => this.#write(': keep-alive\n\n'), keepAliveMs);
+  }
+
+  readonly send: Send = (data) => {
+    if (typeof data === 'string') return this.#write(`data: ${data}\n\n`);
+    this.#write(`${data.type ? `event: ${data.type}\n` : ''}data: ${JSON.stringify(data)}\n\n`);
+  };
+
+  close(): void {
+    clearInterval(this.#keepAlive);
+    if (this.#outgoing.headersSent) this.#outgoing.end();
+  }
+
+  #write(text: string): void {
+    if (this.#outgoing.writableEnded) return;
+    if (!this.#outgoing.headersSent) this.#outgoing.writeHead(200, this.headers);
+    this.#outgoing.write(text);
+  }
+}

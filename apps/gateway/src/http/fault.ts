@@ -1,0 +1,52 @@
+import { DaaError, ModelError, type ErrorCode, type ModelFault } from '@daa/spec';
+
+/** A failure as a client is told of it. Each protocol wraps it in its own error shape. */
+export class Fault extends Error {
+  override name = 'Fault';
+  readonly status: number;
+  readonly code: string;
+  /** The request field at fault. */
+  readonly param: string | undefined;
+
+  constructor(status: number, code: string, message: string, param?: string) {
+    super(message);
+    this.status = status;
+    this.code = code;
+    this.param = param;
+  }
+}
+
+export const INTERNAL_ERROR = 'internal_error';
+
+type StatusAndCode = readonly [number, string];
+
+const BY_ERROR_CODE: Record<ErrorCode, StatusAndCode> = {
+  'bad-input': [400, 'invalid_request'],
+  'missing-dependency': [500, 'missing_dependency'],
+  'model-failed': [502, 'upstream_error'],
+  'no-answer': [502, 'no_answer'],
+  // Not 429, which clients retry.
+  'budget-exceeded': [402, 'insufficient_quota'],
+  'budget-unavailable': [503, 'budget_unavailable'],
+  deadline: [504, 'deadline'],
+  aborted: [503, 'aborted'],
+};
+
+const BY_MODEL_FAULT: Partial<Record<ModelFault, StatusAndCode>> = {
+  'rate-limit': [429, 'rate_limit_exceeded'],
+  timeout: [504, 'upstream_timeout'],
+  'cut-stream': [502, 'upstream_cut'],
+  'context-overflow': [400, 'context_length_exceeded'],
+  'bad-request': [400, 'upstream_rejected'],
+};
+
+export function faultOf(error: unknown): Fault {
+  if (error instanceof Fault) return error;
+  if (!(error instanceof DaaError)) return new Fault(500, INTERNAL_ERROR, 'The gateway failed. Its log has the cause.');
+  const upstream = error.code === 'no-answer' && error.cause instanceof ModelError ? error.cause : error;
+  if (!(upstream instanceof ModelError)) return new Fault(...BY_ERROR_CODE[error.code], error.message);
+  // A vendor's own message may quote part of the gateway's key.
+  if (upstream.fault === 'auth')
+    return new Fault(502, 'upstream_auth', `${upstream.model}: the vendor did not accept the gateway's key`);
+  return new Fault(...(BY_MODEL_FAULT[upstream.fault] ?? BY_ERROR_CODE['model-failed']), upstream.message);
+}

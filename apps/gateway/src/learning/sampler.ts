@@ -1,0 +1,135 @@
+import { randomUUID } from 'node:crypto';
+import {
+  DaaError,
+  errorMessage,
+  recordedSampleOf,
+  type Answer,
+  type Arbitrator,
+  type Diversity,
+  type Message,
+  type ModelRequest,
+  type RecordedAnswer,
+  type StepResult,
+} from '@daa/spec';
+import { Activity } from '../activity.ts';
+import { faultOf } from '../http/fault.ts';
+import type { Metrics } from '../observe/metrics.ts';
+import type { Log, Settings } from '../settings.ts';
+import type { Budgets } from '../state/budgets.ts';
+import type { RecordingFile } from './recording-file.ts';
+import type { LoadedPolicy, Steering } from './steering.ts';
+
+/** Samples past this many at once are skipped, so that slow models cannot fill the memory with waiting prompts. */
+const MAX_SAMPLES_AT_ONCE = 64;
+
+type Purpose = 'shadow' | 'audit';
+
+interface SamplerParts {
+  arbitrator: Arbitrator;
+  diversity: Diversity;
+  premium: string;
+  economy: readonly string[];
+  settings: Settings;
+  budgets: Budgets;
+  steering: Steering;
+  metrics: Metrics;
+  recording: RecordingFile | undefined;
+  random: () => number;
+  log: Log;
+}
+
+/** Puts a sample of the requests that were served to other models, after the client has its answer. */
+export class Sampler {
+  readonly activity = new Activity();
+  readonly #parts: SamplerParts;
+  readonly #lastOutcome: Partial<Record<Purpose, string>> = {};
+
+  constructor(parts: SamplerParts) {
+    this.#parts = parts;
+  }
+
+  /** Asks the economy models a request that the premium model served. */
+  shadow(request: ModelRequest, served: StepResult): void {
+    const { settings, economy, metrics, recording } = this.#parts;
+    this.#sample('shadow', settings.shadow?.sampleRate ?? 0, async (signal) => {
+      const asked = await Promise.allSettled(economy.map((model) => this.#ask('shadow', request, model, signal)));
+      const results = asked.filter((call) => call.status === 'fulfilled').map(({ value }) => value);
+      for (const { chosen, answer } of results) metrics.compared(chosen, this.#agree(request, answer, served.answer));
+      // A gap must mean that the model could not answer, not that the gateway did not let it.
+      const failures = asked.filter((call) => call.status === 'rejected').map(({ reason }) => reason as Error);
+      const obstacle = failures.find((failure) => isOutOfBudget(failure) || signal.aborted || results.length === 0);
+      if (obstacle) throw obstacle;
+      await recording?.append({
+        id: randomUUID(),
+        messages: request.messages.map(withoutNative),
+        tools: request.tools && [...request.tools],
+        toolChoice: request.toolChoice,
+        responseFormat: request.responseFormat,
+        answers: Object.fromEntries([served, ...results].map((result) => [result.chosen, recorded(result)])),
+      });
+    });
+  }
+
+  /** Checks an answer that a certified policy chose against the premium model's. */
+  audit(request: ModelRequest, served: StepResult, loaded: LoadedPolicy): void {
+    const { settings, premium, steering, metrics } = this.#parts;
+    this.#sample('audit', loaded.drift ? settings.audit.sampleRate : 0, async (signal) => {
+      // The bound is a share of all answers, so the premium model's own count too, at no cost.
+      const agrees =
+        served.chosen === premium ||
+        this.#agree(request, served.answer, (await this.#ask('audit', request, premium, signal)).answer);
+      metrics.audited(agrees);
+      await steering.audited(loaded, !agrees);
+    });
+  }
+
+  #sample(purpose: Purpose, rate: number, work: (signal: AbortSignal) => Promise<void>): void {
+    const { random, metrics } = this.#parts;
+    if (rate === 0 || random() >= rate) return;
+    if (this.activity.size >= MAX_SAMPLES_AT_ONCE) return metrics.sampled(purpose, 'busy');
+    void this.activity.run(({ signal }) =>
+      work(signal).then(
+        () => this.#ended(purpose, 'done'),
+        (error) => this.#ended(purpose, isOutOfBudget(error) ? 'budget' : 'failed', error),
+      ),
+    );
+  }
+
+  #ended(purpose: Purpose, outcome: string, error?: unknown): void {
+    const { metrics, log } = this.#parts;
+    metrics.sampled(purpose, outcome);
+    if (error && outcome !== this.#lastOutcome[purpose])
+      log(
+        `Samples (${purpose}) are being lost. ${error instanceof DaaError ? faultOf(error).message : errorMessage(error)}`,
+      );
+    this.#lastOutcome[purpose] = outcome;
+  }
+
+  #ask(purpose: Purpose, request: ModelRequest, model: string, signal: AbortSignal): Promise<StepResult> {
+    const { arbitrator, budgets, metrics } = this.#parts;
+    return arbitrator.step(request, {
+      model,
+      signal,
+      budget: budgets.of(purpose),
+      onDecision: (record) => metrics.overhead(purpose, record),
+    });
+  }
+
+  #agree(request: ModelRequest, first: Answer, second: Answer): boolean {
+    const { diversity } = this.#parts;
+    return diversity.compare(diversity.read(first, request), diversity.read(second, request)) === 'same';
+  }
+}
+
+function isOutOfBudget(error: unknown): boolean {
+  return error instanceof DaaError && error.code.startsWith('budget-');
+}
+
+// Shadow mode starts only when every model has a price.
+function recorded({ answer }: StepResult): RecordedAnswer {
+  return recordedSampleOf({ ...answer, costUsd: answer.costUsd! });
+}
+
+function withoutNative(message: Message): Message {
+  return message.role === 'assistant' ? { ...message, native: undefined } : message;
+}

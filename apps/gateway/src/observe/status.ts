@@ -1,0 +1,29 @@
+import { MODES } from '../learning/steering.ts';
+import type { Service } from '../service.ts';
+
+export interface Health {
+  status: 'ok' | 'draining' | 'redis-lost';
+  mode: string;
+}
+
+export function healthOf({ draining, stores, steering }: Service): Health {
+  return { status: draining ? 'draining' : stores.isReachable() ? 'ok' : 'redis-lost', mode: steering.mode };
+}
+
+/** Adds the metrics that are read off the gateway at each scrape. */
+export function addStatusGauges({ metrics, requests, steering, budgets }: Service): void {
+  metrics.gauge('requests_in_flight', 'Requests in progress.', [], function () {
+    this.set(requests.size);
+  });
+  metrics.gauge('mode', '1 for what now serves the model "daa".', ['mode'], function () {
+    for (const mode of MODES) this.set({ mode }, Number(mode === steering.mode));
+  });
+  metrics.gauge('policy_file_rejected', '1 while the policy file cannot be loaded.', [], function () {
+    this.set(Number(steering.reloadError !== undefined));
+  });
+  metrics.gauge('budget_remaining_usd', 'The limit, less all that is spent or held.', ['budget'], async function () {
+    const standings = await budgets.standings().catch(() => []);
+    this.reset();
+    for (const { name, limitUsd, spentUsd } of standings) this.set({ budget: name }, limitUsd - spentUsd);
+  });
+}
