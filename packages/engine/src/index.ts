@@ -2,7 +2,13 @@ export { memoryBudget } from './cost/budget.ts';
 export { memoryWarmth } from './cost/warmth.ts';
 export { createEngine } from './engine.ts';
 export { examine } from './examine.ts';
-export * from './learned/index.ts';
+export { loadPolicy, policyFrom, readPolicyFile } from './learned/policy.ts';
+export {
+  premiumOnlyFile,
+  type LearnedPolicyFile,
+  type PolicyEstimate,
+  type PolicyFile,
+} from './learned/policy-file.ts';
 export { agreementPolicy } from './policies/agreement.ts';
 export { premiumOnlyPolicy } from './policies/premium-only.ts';
 export type { EngineOptions } from './setup.ts';

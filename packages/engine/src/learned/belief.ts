@@ -1,0 +1,96 @@
+import type { Forecast } from './forecast.ts';
+import { dot, logit, sigmoid } from './maths.ts';
+import type { AnswerView } from './observe.ts';
+import { similarity } from './sketch.ts';
+
+/** An answer as evidence about the others. */
+export interface Vote {
+  /** The model's place in the team, where the premium model is 0. */
+  model: number;
+  group: number;
+  /** The log-odds that the answer is right, judged alone. */
+  score: number;
+  view: AnswerView;
+}
+
+/** How many features, at the start of each list, are always worth their weights. The rest are shrunk harder. */
+export const CORE_SCORE_FEATURES = 4;
+export const CORE_BELIEF_FEATURES = 10;
+
+/** For a logistic model of whether an answer is right, judged alone. */
+export function scoreFeatures(view: AnswerView, model: number, forecast: Forecast): number[] {
+  const { correct, logLength } = forecast.models[model]!;
+  const excessLength = view.features[0]! - logLength;
+  const features = [1, logit(correct), forecast.ease, excessLength, Math.abs(excessLength), ...view.features];
+  for (let other = 0; other < forecast.models.length; other++) features.push(Number(other === model));
+  return features;
+}
+
+/** For a logistic model of whether an answer is right, given the others. It is shared by every set of models asked. */
+export function beliefFeatures(vote: Vote, votes: readonly Vote[], forecast: Forecast): number[] {
+  const teamSize = forecast.models.length;
+  const byModel = new Array<number>(3 * teamSize).fill(0);
+  byModel[vote.model] = 1;
+  let [allies, ownSamples, allyScore, allyTrust] = [0, 0, 0, 0];
+  let [rivals, rivalTrust, rivalAllies, nearness] = [0, 0, 0, 0];
+  for (const other of votes) {
+    if (other === vote) continue;
+    if (other.group === vote.group) {
+      allies++;
+      ownSamples += Number(other.model === vote.model);
+      allyScore += other.score;
+      allyTrust += sigmoid(other.score);
+      byModel[teamSize + other.model]!++;
+    } else {
+      rivals++;
+      rivalTrust += sigmoid(other.score);
+      rivalAllies += Number(votes.some((third) => third !== other && third.group === other.group));
+      nearness += similarity(vote.view.sketch, other.view.sketch);
+      byModel[2 * teamSize + other.model]!++;
+    }
+  }
+  const agreed = Number(allies > 0);
+  const disputed = Number(rivals > 0);
+  const meanNearness = nearness / Math.max(rivals, 1);
+  return [
+    1,
+    vote.score,
+    agreed,
+    allies,
+    disputed,
+    rivals,
+    rivalTrust,
+    rivalAllies,
+    allyScore / (allies + 1),
+    agreed * vote.score,
+    disputed * vote.score,
+    agreed * disputed,
+    allyTrust,
+    ownSamples,
+    Number(rivalAllies > 0),
+    meanNearness,
+    nearness,
+    meanNearness * rivalTrust,
+    meanNearness * vote.score,
+    forecast.ease,
+    agreed * forecast.easeIfAgreed,
+    agreed * forecast.agreeing,
+    allies * forecast.agreeing,
+    agreed * forecast.ease,
+    disputed * forecast.easeIfDisputed,
+    rivals * forecast.easeIfDisputed,
+    disputed * forecast.agreeing,
+    disputed * forecast.ease,
+    ...byModel,
+  ];
+}
+
+/** The probability that each vote is right. */
+export function beliefsOf(
+  votes: readonly Vote[],
+  forecast: Forecast,
+  believer: ArrayLike<number>,
+  compares: boolean,
+): number[] {
+  return votes.map((vote) => sigmoid(dot(believer, beliefFeatures(vote, compares ? votes : [], forecast))));
+}

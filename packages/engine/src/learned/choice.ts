@@ -1,0 +1,42 @@
+import type { Network } from '@daa/policy-ppo';
+import type { EnvObservation } from '@daa/spec';
+import type { Forecast } from './forecast.ts';
+import { clamp, logit } from './maths.ts';
+import { bestOf, type Plan, type PlanNode, type Situation } from './plan.ts';
+
+/** A decision about to be made. */
+export interface Choice {
+  plan: Plan;
+  node: PlanNode;
+  situation: Situation;
+  forecast: Forecast;
+  /** The plan's gain for each action, and -Infinity for one that is masked. */
+  gains: number[];
+}
+
+/** The regret, as a share of the cost weight, beyond which actions look equally bad to a network. */
+const REGRET_SCALE = 0.25;
+
+/** What a network sees. It includes the plan's own advice, so that PPO has only to learn where that is wrong. */
+export function networkInput({ plan, node, situation, forecast, gains }: Choice): Required<EnvObservation> {
+  const best = Math.max(...gains);
+  const features = [
+    ...gains.map((gain) => 1 - Math.sqrt(clamp((best - gain) / (REGRET_SCALE * plan.costWeight), 0, 1))),
+    ...plan.seats.map((_, seat) => (node.asked >> seat) & 1),
+    Math.log(plan.costWeight) / 4,
+    logit(situation.confidence) / 4,
+    situation.rivalConfidence,
+    situation.dissent,
+    forecast.ease / 4,
+    forecast.agreeing,
+    forecast.models[0]!.correct,
+    Math.log(forecast.models[0]!.cost),
+  ];
+  return { features: Float32Array.from(features), mask: Uint8Array.from(gains, (gain) => Number(gain > -Infinity)) };
+}
+
+export function chooseAction(choice: Choice, network?: Network): number {
+  if (!network) return bestOf(choice.gains);
+  const { features, mask } = networkInput(choice);
+  return network.act(features, mask);
+}

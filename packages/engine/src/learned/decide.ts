@@ -1,0 +1,102 @@
+import { createNetwork } from '@daa/policy-ppo';
+import type { Decision, Policy, StepState } from '@daa/spec';
+import { beliefsOf, scoreFeatures, type Vote } from './belief.ts';
+import { chooseAction } from './choice.ts';
+import { forecastOf, type Forecast } from './forecast.ts';
+import { dot } from './maths.ts';
+import { observe, type SeenAnswer } from './observe.ts';
+import { bestOf, finalVote, gainsAt, situationOf } from './plan.ts';
+import type { LearnedPolicyFile } from './policy-file.ts';
+
+const ask = (model: string, reason: string): Decision => ({ action: { strategy: 'single', model }, reason });
+const accept = (candidate: number, reason: string): Decision => ({ action: { strategy: 'accept', candidate }, reason });
+
+/** The premium model, or failing that the likeliest answer so far, or failing that whoever can still be asked. */
+function fallBack(state: StepState, likeliestFirst: readonly number[], reason: string): Decision {
+  const { premium, candidates, offers } = state;
+  const unasked = (model: string): boolean => candidates.every((candidate) => candidate.model !== model);
+  const options = [
+    ...(unasked(premium) ? [ask(premium, reason)] : []),
+    ...[...likeliestFirst, ...candidates.keys()].map((candidate) => accept(candidate, 'best-available')),
+    ...[...offers.keys()].filter(unasked).map((model) => ask(model, 'best-available')),
+    ...[...offers.keys()].map((model) => ask(model, 'best-available')),
+  ];
+  return options.find(({ action }) => state.allows(action)) ?? ask(premium, reason);
+}
+
+/** One bit for each seat that has answered. Undefined after a call that training never saw the like of. */
+function seatsAsked({ team, plan }: LearnedPolicyFile, { candidates }: StepState): number | undefined {
+  let asked = 0;
+  for (const { model, fault } of candidates) {
+    const seat = plan.seats.findIndex((place, index) => team[place] === model && !(asked & (1 << index)));
+    if (seat < 0 || fault === 'failed') return undefined;
+    asked |= 1 << seat;
+  }
+  return asked;
+}
+
+/** Whether, at today's prices and cache warmth, the usual calls would cost more than the premium answers they save. */
+function premiumIsCheaper({ estimate: { calls } }: LearnedPolicyFile, { offers, premium }: StepState): boolean {
+  const premiumCost = offers.get(premium)?.expectedCostUsd;
+  if (premiumCost === undefined) return false;
+  const costOf = ({ model, perQuestion }: (typeof calls)[number]): number =>
+    perQuestion * (offers.get(model)?.expectedCostUsd ?? 0);
+  return calls.reduce((sum, call) => sum + costOf(call), 0) > premiumCost;
+}
+
+export function learnedDecider(file: LearnedPolicyFile): Policy['decide'] {
+  const { team, plan, comparesAnswers } = file;
+  const nodes = new Map(plan.nodes.map((node) => [node.asked, node]));
+  const network = file.network && createNetwork(file.network);
+  const forecasts = new WeakMap<Float32Array, Forecast>();
+
+  function voteOf(view: SeenAnswer, forecast: Forecast): Vote {
+    const model = team.indexOf(view.model);
+    const score = dot(file.scorer, scoreFeatures(view, model, forecast));
+    return { model, view, score, group: comparesAnswers ? view.group : view.candidate };
+  }
+
+  return (state) => {
+    const observation = observe(state);
+    const forecast = forecasts.get(observation.task) ?? forecastOf(file.forecaster, observation.task);
+    forecasts.set(observation.task, forecast);
+    const answers = observation.answers.filter(({ model }) => team.includes(model));
+    const votes = answers.map((answer) => voteOf(answer, forecast));
+    const beliefs = beliefsOf(votes, forecast, file.believer, comparesAnswers);
+    const acceptVote = (vote: number, reason: string): Decision => accept(answers[vote]?.candidate ?? -1, reason);
+    const escalate = (reason: string): Decision => {
+      const ranked = [...answers.keys()].sort((first, second) => beliefs[second]! - beliefs[first]!);
+      return fallBack(
+        state,
+        ranked.map((vote) => answers[vote]!.candidate),
+        reason,
+      );
+    };
+
+    const premiumCandidate = state.candidates.findLastIndex(({ model }) => model === state.premium);
+    if (premiumCandidate >= 0) {
+      const vote = finalVote(votes, beliefs);
+      const options = [accept(premiumCandidate, 'premium')];
+      if (vote >= 0 && votes[vote]!.model !== 0) options.unshift(acceptVote(vote, 'outvoted'));
+      return options.find(({ action }) => state.allows(action)) ?? escalate('premium');
+    }
+    const node = nodes.get(seatsAsked(file, state) ?? -1);
+    if (!node) return escalate('unforeseen');
+    if (node.asked === 0 && premiumIsCheaper(file, state)) return escalate('premium-is-cheaper');
+
+    const situation = situationOf(votes, beliefs);
+    const accepting = acceptVote(situation.leader, 'confident');
+    // Further cheap answers cannot make acceptable what the loop reserves for the premium model.
+    if (votes.length > 0 && !state.allows(accepting.action)) return escalate('needs-premium');
+    const first = node.asked === 0;
+    const decisions = plan.seats.map((place) =>
+      ask(team[place]!, place === 0 ? (first ? 'hard-task' : 'doubt') : first ? 'first-opinion' : 'another-opinion'),
+    );
+    decisions.push(accepting);
+    const gains = gainsAt(plan, node, situation, forecast).map((gain, action) =>
+      gain > -Infinity && state.allows(decisions[action]!.action) ? gain : -Infinity,
+    );
+    if (gains[bestOf(gains)] === -Infinity) return escalate('unforeseen');
+    return decisions[chooseAction({ plan, node, situation, forecast, gains }, network)]!;
+  };
+}

@@ -1,0 +1,77 @@
+import type { Answer, Encoding, StepState, Trace } from '@daa/spec';
+import { answerFeatures } from './answer-features.ts';
+import { sketchOf, type Sketch } from './sketch.ts';
+import { readTask, type TaskText } from './text.ts';
+
+/** Policies pin it, so it must change whenever any feature in this folder does. */
+export const FEATURE_VERSION = 1;
+
+export interface AnswerView {
+  features: number[];
+  sketch: Sketch;
+}
+
+/** A candidate without a fault. */
+export interface SeenAnswer extends AnswerView {
+  /** Its place in `StepState.candidates`. */
+  candidate: number;
+  model: string;
+  group: number;
+}
+
+/** All that a learned policy knows of a step, in training as in service. */
+export interface Observation {
+  /** Empty for a policy that uses no encoder. */
+  task: Float32Array;
+  answers: SeenAnswer[];
+}
+
+interface StepMemory {
+  text: TaskText;
+  task?: Float32Array;
+  answers: WeakMap<Answer, AnswerView>;
+}
+
+const NO_TASK = new Float32Array(0);
+
+// A step is observed before each of its decisions, and its texts are read only once.
+const memories = new WeakMap<Trace, StepMemory>();
+
+export function observe({
+  request,
+  trace,
+  encoding,
+  candidates,
+}: Pick<StepState, 'request' | 'trace' | 'encoding' | 'candidates'>): Observation {
+  const memory: StepMemory = memories.get(trace) ?? { text: readTask(request, trace), answers: new WeakMap() };
+  memories.set(trace, memory);
+  const answers: SeenAnswer[] = [];
+  candidates.forEach(({ model, answer, reading, fault, group }, candidate) => {
+    if (fault || !answer) return;
+    let view = memory.answers.get(answer);
+    if (!view) {
+      view = { features: answerFeatures(answer, reading, memory.text), sketch: sketchOf(reading) };
+      memory.answers.set(answer, view);
+    }
+    answers.push({ features: view.features, sketch: view.sketch, candidate, model, group });
+  });
+  return { task: encoding ? (memory.task ??= taskFeatures(encoding, trace, memory.text)) : NO_TASK, answers };
+}
+
+/** How many of the task's features come before its embedding. */
+export const SURFACE_FEATURES = 7;
+
+function taskFeatures({ embedding, complexity }: Encoding, trace: Trace, text: TaskText): Float32Array {
+  const features = new Float32Array(SURFACE_FEATURES + embedding.length);
+  features.set([
+    Math.log1p(trace.task.length),
+    Math.log1p(trace.steps.reduce((length, step) => length + step.length, trace.context.length)),
+    Math.log1p(trace.steps.length),
+    Math.log1p(text.numbers.size),
+    Math.log1p(text.toolFit.size),
+    Math.max(0, ...text.toolFit.values()),
+    complexity,
+  ]);
+  features.set(embedding, SURFACE_FEATURES);
+  return features;
+}

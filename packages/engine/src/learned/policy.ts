@@ -1,0 +1,20 @@
+import type { Policy } from '@daa/spec';
+import { readJson } from '@daa/spec/files';
+import { z } from 'zod';
+import { premiumOnlyPolicy } from '../policies/premium-only.ts';
+import { learnedDecider } from './decide.ts';
+import { parsePolicyFile, type PolicyFile } from './policy-file.ts';
+
+export async function readPolicyFile(path: string): Promise<PolicyFile> {
+  return parsePolicyFile(await readJson(path, z.unknown()), path);
+}
+
+export async function loadPolicy(path: string): Promise<Policy> {
+  return policyFrom(await readPolicyFile(path));
+}
+
+export function policyFrom(file: PolicyFile): Policy {
+  const { pins, certificate } = file;
+  if (file.kind === 'premium-only') return { ...premiumOnlyPolicy, pins, certificate };
+  return { name: 'learned', pins, certificate, decide: learnedDecider(file) };
+}

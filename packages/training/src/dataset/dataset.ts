@@ -1,0 +1,57 @@
+import type { AnswerView } from '@daa/engine/learning';
+import type { Candidate, Diversity, Encoding, ModelRequest, RecordedQuestion, Trace } from '@daa/spec';
+
+/** One recorded answer, read and graded. */
+export interface Attempt {
+  /** As the loop would see it if it were the only one. */
+  candidate: Candidate;
+  /** What a learned policy sees of it. Undefined for an attempt with a fault. */
+  view: AnswerView | undefined;
+  correct: boolean;
+  costUsd: number;
+  latencyMs?: number;
+  /** Attempts at one question that agree have the same number. It is -1 for an attempt with a fault. */
+  group: number;
+  agreesWithPremium: boolean;
+}
+
+export interface Row {
+  question: RecordedQuestion;
+  request: ModelRequest;
+  trace: Trace;
+  encoding: Encoding;
+  /** What a learned policy sees of the task. */
+  task: Float32Array;
+  /** For each of `Dataset.models`, its samples in order: none where its answer is missing. */
+  attempts: Attempt[][];
+}
+
+/** A recording with all the slow work done, so that many policies can be fitted to it and replayed on it. */
+export interface Dataset {
+  premium: string;
+  /** Every model of the recording, the premium one first. */
+  models: string[];
+  /** The questions that the premium model answered, in the recording's order. */
+  rows: Row[];
+  /** How many questions were left out because the premium model did not answer them. */
+  skipped: number;
+  gradedBy: 'labels' | 'premium-agreement';
+  encoderId: string;
+  diversity: Diversity;
+}
+
+/** What a policy did on one question. */
+export interface Outcome {
+  correct: boolean;
+  /** Of every call. */
+  costUsd: number;
+  /** Undefined unless it was recorded for every call. */
+  latencyMs?: number;
+  called: string[];
+  chosen: string;
+  agreesWithPremium: boolean;
+}
+
+export function premiumAttempt(row: Row): Attempt {
+  return row.attempts[0]![0]!;
+}

@@ -1,0 +1,53 @@
+import type { Dataset, Row } from '../dataset/dataset.ts';
+import { mean } from './linear.ts';
+
+/** A place in the team: one sample of one model. */
+export interface Seat {
+  /** Its place in `Team.models`. */
+  model: number;
+  sample: number;
+}
+
+export interface Team {
+  /** Places in `Dataset.models`, the premium model's first. */
+  models: number[];
+  /** The premium model's first. */
+  seats: Seat[];
+  /** The team's models and then the best of the rest, whose answers also teach what a right answer looks like. */
+  panel: number[];
+}
+
+const CHEAP_SEATS = Number(process.env.SEATS ?? 5);
+const MAX_PANEL = 10;
+const MIN_ANSWERS = 20;
+/** Models are ranked by their accuracy less this much for each premium answer's worth of cost. */
+const RANKING_COST_WEIGHT = Number(process.env.RCW ?? 0.3);
+/** A further sample repeats its model's mistakes, so it ranks as if it were this much less accurate. */
+const REPEAT_PENALTY = Number(process.env.REP ?? 0.1);
+
+/** Shortlists the pool. Planning then decides which of the seats are worth asking, and when. */
+export function pickTeam(dataset: Dataset, rows: readonly Row[]): Team {
+  const premiumCost = mean(rows.map((row) => row.attempts[0]![0]!.costUsd));
+  const ranked: { source: number; sample: number; merit: number }[] = [];
+  for (let source = 1; source < dataset.models.length; source++) {
+    const answered = rows.filter((row) => row.attempts[source]!.length > 0);
+    // Against the premium model on the same questions, since a model may have missed the hard ones.
+    const lead = mean(
+      answered.map(({ attempts }) => Number(attempts[source]![0]!.correct) - Number(attempts[0]![0]!.correct)),
+    );
+    const cost = mean(answered.map((row) => row.attempts[source]![0]!.costUsd)) / premiumCost;
+    for (let sample = 0; sample < CHEAP_SEATS; sample++) {
+      const count = answered.filter((row) => row.attempts[source]!.length > sample).length;
+      if (count < Math.min(MIN_ANSWERS, rows.length / 2)) break;
+      ranked.push({ source, sample, merit: lead - RANKING_COST_WEIGHT * cost - REPEAT_PENALTY * sample });
+    }
+  }
+  ranked.sort((first, second) => second.merit - first.merit);
+  const chosen = [{ source: 0, sample: 0 }, ...ranked.slice(0, CHEAP_SEATS)];
+  const models = [...new Set(chosen.map(({ source }) => source))];
+  return {
+    models,
+    seats: chosen.map(({ source, sample }) => ({ model: models.indexOf(source), sample })),
+    panel: [...new Set([...models, ...ranked.map(({ source }) => source)])].slice(0, MAX_PANEL),
+  };
+}
