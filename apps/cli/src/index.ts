@@ -1,12 +1,29 @@
 import { Command } from 'commander';
+export type { Config } from './config/schema.ts';
+import { defineData } from './commands/data/define.ts';
+import { defineDoctor } from './commands/doctor/define.ts';
+import { defineRecord } from './commands/record/define.ts';
+import { defineRun } from './commands/run/define.ts';
+import { defineEncoder } from './commands/encoder/define.ts';
 import { defineInit } from './commands/init/define.ts';
+import { definePaper } from './commands/paper/define.ts';
+import { defineSim } from './commands/sim/define.ts';
 
 /** Runs the `daa` program. Each command loads its own code only when it is called, which keeps start-up short. */
 export async function main(argv: readonly string[]): Promise<void> {
   const program = new Command('daa')
     .description('Dynamic Agent Arbitrator: pay for the premium model only on the steps that need it.')
     .showHelpAfterError('Add --help to see the options.');
-  const definitions = [defineInit];
+  const definitions = [
+    defineInit,
+    defineDoctor,
+    defineRun,
+    defineRecord,
+    defineData,
+    defineEncoder,
+    defineSim,
+    definePaper,
+  ];
   for (const define of definitions) define(program);
   try {
     await program.parseAsync(argv);

@@ -11,7 +11,18 @@ export {
   type Simulation,
   type Summary,
 } from './evaluate.ts';
-export { solveFrontier, solveOptimum, type Expectation, type Optimum } from './optimum.ts';
+export { correlateDivergence, type Correlation } from './experiments/correlation.ts';
+export { checkErrorGrowth, type ErrorGrowth } from './experiments/error-growth.ts';
+export { pairedTTest, type TTest } from './experiments/significance.ts';
+export { stratify, type Stratum } from './experiments/strata.ts';
+export {
+  accuracyOnFrontier,
+  solveFrontier,
+  solveOptimum,
+  type Expectation,
+  type FrontierPoint,
+  type Optimum,
+} from './optimum.ts';
 export { BASELINES, divergenceRule, type Baseline, type SimPolicy } from './policies.ts';
 export {
   ACTIONS,

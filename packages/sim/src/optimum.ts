@@ -56,11 +56,13 @@ export function solveOptimum(options: SimOptions = {}): Optimum {
   });
 }
 
+export type FrontierPoint = Pick<Expectation, 'accuracy' | 'cost'>;
+
 /** In steps of full accuracy per unit of cost, from dearer than any step is worth down to nearly free. */
 const COST_PRICES = Array.from({ length: 48 }, (_, index) => 40 * 0.8 ** index);
 
 /** The best mean accuracy at each mean cost, cheapest first. Mixing two neighbours reaches the line between them. */
-export function solveFrontier(options: SimOptions = {}): Pick<Expectation, 'accuracy' | 'cost'>[] {
+export function solveFrontier(options: SimOptions = {}): FrontierPoint[] {
   const settings = resolveSettings(options);
   const cells = cellsOf(settings);
   const gains = NODE_ERRORS.map(accuracyAt);
@@ -71,6 +73,14 @@ export function solveFrontier(options: SimOptions = {}): Pick<Expectation, 'accu
     }).expected;
     return { accuracy, cost };
   }).filter(({ cost }, index, points) => index === 0 || cost > points[index - 1]!.cost);
+}
+
+/** The best accuracy within a mean cost, or undefined when no policy is that cheap. */
+export function accuracyOnFrontier(frontier: readonly FrontierPoint[], cost: number): number | undefined {
+  const index = frontier.findLastIndex((point) => point.cost <= cost);
+  const [below, above] = [frontier[index], frontier[index + 1]];
+  if (!below || !above) return below?.accuracy;
+  return below.accuracy + ((above.accuracy - below.accuracy) * (cost - below.cost)) / (above.cost - below.cost);
 }
 
 function cellsOf({ complexityRange: [low, high] }: SimSettings): Cell[] {

@@ -2,10 +2,7 @@ import type { Tensor1D, Tensor2D } from '@tensorflow/tfjs-core';
 import { zeroParameters, type Parameters } from '../weights.ts';
 import type { TensorFlow } from './backend.ts';
 
-interface LayerTensors {
-  weights: Tensor2D;
-  biases: Tensor1D;
-}
+type LayerTensors = { weights: Tensor2D; biases: Tensor1D };
 
 /** Replaces each of a batch's outputs by the derivative of the loss with respect to it. */
 export type Differentiate = (outputs: Float32Array) => void;
@@ -27,10 +24,17 @@ export class BatchedNetwork {
 
   /** Lends `work` a function from rows of features to rows of outputs, under the parameters as they are now. */
   withForward(work: (forward: (features: Float32Array) => Float32Array) => void): void {
-    this.#tf.tidy(() => {
-      const layers = this.#upload();
-      work((features) => this.#tf.tidy(() => this.#activations(layers, features).at(-1)!.dataSync<'float32'>()));
-    });
+    const layers = this.#upload();
+    try {
+      work((features) => {
+        const outputs = this.#tf.tidy(() => this.#activations(layers, features).at(-1)!);
+        const values = outputs.dataSync<'float32'>();
+        outputs.dispose();
+        return values;
+      });
+    } finally {
+      this.#tf.dispose(layers);
+    }
   }
 
   /** The loss's gradient, laid out like `parameters.values`. The next call overwrites it. */

@@ -66,9 +66,8 @@ export const PAPER_HYPERPARAMETERS: Readonly<Hyperparameters> = {
 export const DEFAULT_HYPERPARAMETERS: Readonly<Hyperparameters> = {
   ...PAPER_HYPERPARAMETERS,
   envCount: 64,
-  stepsPerEnv: 20,
-  minibatchSize: 256,
-  learningRate: 2e-3,
+  minibatchSize: 128,
+  learningRate: 3e-3,
   annealLearningRate: true,
   gaeLambda: 0.8,
 };
