@@ -5,6 +5,7 @@ import { z } from 'zod';
 import { MODEL_MEASURES, POOL_MEASURES, type Forecaster } from './forecast.ts';
 import { FEATURE_VERSION } from './observe.ts';
 import type { Plan } from './plan.ts';
+import type { PremiumModel } from './situation.ts';
 
 export const POLICY_FORMAT = { format: 'daa-policy', version: 1 } as const;
 
@@ -47,6 +48,8 @@ export interface LearnedPolicyFile extends CommonFields {
     actions: string[];
   };
   estimate: PolicyEstimate;
+  /** The share of steps that go straight to the premium model, where certification needed that to meet its bound. */
+  premiumShare?: number;
   /** The models that it was fitted with, the premium one first. */
   team: string[];
   /** False only in an ablation, where no answer is compared with another. */
@@ -54,6 +57,7 @@ export interface LearnedPolicyFile extends CommonFields {
   forecaster: Forecaster;
   scorer: number[];
   believer: number[];
+  premiumModel: PremiumModel;
   plan: Plan;
   /** Present where PPO validated better than the plan that it started from. */
   network?: NetworkWeights;
@@ -122,6 +126,7 @@ const fileSchema: z.ZodType<PolicyFile> = z.discriminatedUnion('kind', [
       actions: z.array(z.string()),
     }),
     estimate: estimateSchema,
+    premiumShare: share.optional(),
     team: z.array(z.string()).min(1),
     comparesAnswers: z.boolean(),
     forecaster: z.object({
@@ -130,12 +135,11 @@ const fileSchema: z.ZodType<PolicyFile> = z.discriminatedUnion('kind', [
     }),
     scorer: numbers,
     believer: numbers,
+    premiumModel: z.object({ rescues: numbers, confirms: numbers, cost: numbers }),
     plan: z.object({
       costWeight: amount,
       seats: z.array(index).min(1).max(MAX_SEATS),
-      nodes: z.array(
-        z.object({ asked: index, uplift: numbers, probes: z.array(z.object({ seat: index, worth: numbers })) }),
-      ),
+      nodes: z.array(z.object({ asked: index, probes: z.array(z.object({ seat: index, worth: numbers })) })),
     }),
     network: networkSchema.optional(),
   }),

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { premiumOnlyPolicy } from '../policies/premium-only.ts';
 import { learnedDecider } from './decide.ts';
 import { parsePolicyFile, type PolicyFile } from './policy-file.ts';
+import { withPremiumShare } from './premium-share.ts';
 
 export async function readPolicyFile(path: string): Promise<PolicyFile> {
   return parsePolicyFile(await readJson(path, z.unknown()), path);
@@ -16,5 +17,5 @@ export async function loadPolicy(path: string): Promise<Policy> {
 export function policyFrom(file: PolicyFile): Policy {
   const { pins, certificate } = file;
   if (file.kind === 'premium-only') return { ...premiumOnlyPolicy, pins, certificate };
-  return { name: 'learned', pins, certificate, decide: learnedDecider(file) };
+  return { name: 'learned', pins, certificate, decide: withPremiumShare(learnedDecider(file), file.premiumShare) };
 }
