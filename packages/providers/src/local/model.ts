@@ -16,16 +16,14 @@ import {
   type Price,
 } from '@daa/spec';
 import { callWorker, locateModel } from '@daa/spec/worker';
+import { checkSettings, type ModelSettings } from '../core/settings.ts';
 import { folderCapabilities } from './folder.ts';
 import { splitToolCalls } from './template.ts';
 import type { Generated, Generation, LocalSetup } from './worker.ts';
 
-export interface LocalSettings {
-  /** By default, the model id or folder. */
-  name?: string;
+export interface LocalSettings extends Pick<ModelSettings, 'name' | 'capabilities'> {
   /** Zero by default, since nobody bills the call. Set it to stand for your hardware's cost. */
   price?: Price;
-  capabilities?: Partial<Capabilities>;
   /** Covers the wait for the model, its download included. By default there is no limit. */
   timeoutMs?: number;
   /** Which ONNX file to run, such as `q4`. By default, the one that the model's config names, or else `fp32`. */
@@ -50,6 +48,7 @@ function declines({
 
 /** A chat model that transformers.js runs on this machine, from a Hugging Face model id or a folder. */
 export function local(modelIdOrFolder: string, settings: LocalSettings = {}): Model {
+  checkSettings(modelIdOrFolder, settings);
   const { name = modelIdOrFolder, price = { input: 0, output: 0 }, timeoutMs, dtype } = settings;
   const setup: LocalSetup = { model: locateModel(modelIdOrFolder), dtype };
   const address = { script: createRequire(import.meta.url).resolve('#local-worker'), setup };

@@ -1,7 +1,7 @@
 import { importOptional, type ModelFault, type ModelRequest } from '@daa/spec';
 import { INSTALL_TRANSFORMERS, loadingModel, serveCalls } from '@daa/spec/worker';
 import type { DataType, PreTrainedTokenizer, Tensor } from '@huggingface/transformers';
-import { stopFilter } from './stop-filter.ts';
+import { StopFilter } from '../core/stop-filter.ts';
 import { supportsTools, templateMessages } from './template.ts';
 
 export interface LocalSetup {
@@ -68,10 +68,16 @@ serveCalls(async ({ model, dtype }: LocalSetup) => {
     const brake = new transformers.InterruptableStoppingCriteria();
     call.signal.addEventListener('abort', () => brake.interrupt());
     if (call.signal.aborted) brake.interrupt();
-    const filter = stopFilter(request.stop ?? [], call.report);
+    const filter = new StopFilter(request.stop ?? []);
+    let text = '';
+    const write = (piece: string): void => {
+      if (piece !== '') call.report(piece);
+      text += piece;
+      if (filter.hasStopped) brake.interrupt();
+    };
     const streamer = new transformers.TextStreamer(tokenizer, {
       skip_prompt: true,
-      callback_function: (piece) => filter.push(piece) && brake.interrupt(),
+      callback_function: (piece) => write(filter.push(piece)),
     });
     const sequence = (await network.generate({
       ...prompt,
@@ -81,9 +87,10 @@ serveCalls(async ({ model, dtype }: LocalSetup) => {
       stopping_criteria: brake,
       streamer,
     })) as Tensor;
+    write(filter.flush());
     const endedTurn = endTokens.includes(Number(sequence.data[sequence.size - 1]));
     return {
-      text: filter.finish(),
+      text,
       inputTokens,
       outputTokens: sequence.size - inputTokens,
       cutOff: !endedTurn && !brake.interrupted,
