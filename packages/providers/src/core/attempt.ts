@@ -1,8 +1,7 @@
-import type { Answer } from '@daa/spec';
-import type { Draft } from './draft.ts';
+import type { Draft, Reply } from './draft.ts';
 import { failureOf, type Failure } from './failures.ts';
 
-export type Outcome = { reply: Omit<Answer, 'costUsd'> } | { failure: Failure };
+type Outcome = { reply: Reply } | { failure: Failure };
 
 export const ABORTED: Failure = { fault: 'aborted', message: 'the call was aborted', isBilled: false };
 const UNFINISHED: Failure = { fault: 'cut-stream', message: 'the reply ended before it was complete', isBilled: true };

@@ -7,13 +7,16 @@ import {
   promptTokens,
   usageOf,
   type Answer,
-  type Delta,
+  type CallOptions,
   type FinishReason,
   type ModelRequest,
   type Usage,
 } from '@daa/spec';
+import type { Feature } from './features.ts';
 import { portableToolName } from './identifiers.ts';
-import type { StopFilter } from './stop-filter.ts';
+import { StopFilter } from './stop-filter.ts';
+
+export type Reply = Omit<Answer, 'costUsd'>;
 
 export interface DraftCall {
   readonly index: number;
@@ -24,6 +27,8 @@ export interface DraftCall {
 
 /** Stands for the output of a call that broke off unstreamed, none of which was seen. */
 const ASSUMED_OUTPUT_TOKENS = 250;
+
+const CODE_FENCE = /^```(?:json)?\n(.*)\n```$/s;
 
 /** A reply as it arrives. Streamed or whole, every API's reply is written to one of these. */
 export class Draft {
@@ -37,19 +42,24 @@ export class Draft {
   /** Whether any of the reply has arrived, which means that the call is billed. */
   hasBegun = false;
   onProgress: (() => void) | undefined;
-  onDelta: ((delta: Delta) => void) | undefined;
+  onDelta: CallOptions['onDelta'];
 
   readonly #request: ModelRequest;
   readonly #stopFilter: StopFilter | undefined;
+  readonly #unfences: boolean;
   readonly #calls: DraftCall[] = [];
   readonly #callIds = new Set<string>();
   #text = '';
   #isRefusal = false;
   #finish: { reason: FinishReason; raw: string | undefined } | undefined;
 
-  constructor(request: ModelRequest, stopFilter: StopFilter | undefined) {
+  /** `without` is what the model was not sent, and the draft must make up for. */
+  constructor(request: ModelRequest, without: ReadonlySet<Feature>, onDelta: CallOptions['onDelta']) {
+    this.onDelta = onDelta;
     this.#request = request;
-    this.#stopFilter = stopFilter;
+    this.#stopFilter = request.stop && without.has('stop') ? new StopFilter(request.stop) : undefined;
+    // What has been streamed cannot be taken back.
+    this.#unfences = !onDelta && request.responseFormat !== undefined && without.has('responseFormat');
   }
 
   /** Notes that another piece of the reply has arrived. */
@@ -73,6 +83,8 @@ export class Draft {
     const id = givenId && !this.#callIds.has(givenId) ? givenId : `call_${randomUUID().replaceAll('-', '')}`;
     const tool = this.#request.tools?.find((candidate) => portableToolName(candidate.function.name) === givenName);
     const call = { index: this.#calls.length, id, name: tool?.function.name ?? givenName, arguments: '' };
+    // Some APIs cannot be told to make one call at a time.
+    if (call.index > 0 && this.#request.parallelToolCalls === false) return call;
     this.#calls.push(call);
     this.#callIds.add(id);
     this.onDelta?.({ type: 'tool-call', index: call.index, id, name: call.name });
@@ -80,7 +92,7 @@ export class Draft {
   }
 
   addArguments(call: DraftCall, text: string | null | undefined): void {
-    if (!text) return;
+    if (!text || this.#calls[call.index] !== call) return;
     call.arguments += text;
     this.onDelta?.({ type: 'tool-arguments', index: call.index, text });
   }
@@ -90,7 +102,7 @@ export class Draft {
   }
 
   /** The whole reply, or undefined when its finish never came. */
-  close(): Omit<Answer, 'costUsd'> | undefined {
+  close(): Reply | undefined {
     if (!this.#finish) return undefined;
     this.#write(this.#stopFilter?.flush());
     const finishReason = this.#finishReason(this.#finish.reason);
@@ -100,7 +112,7 @@ export class Draft {
     const hasOutput = this.#text !== '' || this.#calls.length > 0;
     const isReported = usage && promptTokens(usage) > 0 && (completionTokens(usage) > 0 || !hasOutput);
     return {
-      text: this.#text,
+      text: (this.#unfences && CODE_FENCE.exec(this.#text.trim())?.[1]) || this.#text,
       toolCalls: this.#calls.map(({ id, name, arguments: text }) => ({ id, name, arguments: parseArguments(text) })),
       finishReason,
       rawFinishReason: this.#finish.raw,

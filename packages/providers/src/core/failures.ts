@@ -1,4 +1,4 @@
-import { errorMessage, type ModelFault } from '@daa/spec';
+import type { ModelFault } from '@daa/spec';
 
 /** Why one attempt failed. */
 export interface Failure {
@@ -16,6 +16,7 @@ interface SdkError {
   status?: unknown;
   statusCode?: unknown;
   code?: unknown;
+  message?: unknown;
   headers?: Headers;
   responseHeaders?: Record<string, string>;
   cause?: unknown;
@@ -26,7 +27,9 @@ const CONTEXT_OVERFLOW =
 const INVALID_KEY = /API.key.(not.valid|invalid|expired)/i;
 const OUT_OF_CREDIT = /insufficient_quota/;
 const TRANSIENT_STATUSES = new Set([408, 409, 429]);
+const NETWORK = /fetch failed|connection error|cannot connect|timed out/i;
 const NEVER_CONNECTED = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|CONNECT_TIMEOUT|CERT/;
+const BROKEN_BODY = /^terminated$|Incomplete JSON|(from the|parse) stream|(successful|Invalid JSON) response/;
 /** A connection that drops this soon is a stale one from the pool, on which the server did no work. */
 const STALE_CONNECTION_MS = 2000;
 const MAX_CAUSES = 5;
@@ -41,8 +44,8 @@ export function failureOf(error: unknown, hasBegun: boolean, elapsedMs: number):
   if (CONTEXT_OVERFLOW.test(message)) return { fault: 'context-overflow', message, isBilled: false };
   if (causes.some(isBrokenBody))
     return { fault: 'cut-stream', message: `the reply broke off: ${message}`, isBilled: true };
-  // An error event that opens a stream has no status and no cause.
-  if (causes.length === 1 && !causes[0]?.code) return { fault: 'server', message, isBilled: false, isTransient: true };
+  // An error event that opens a stream has no status either.
+  if (!NETWORK.test(message)) return { fault: 'server', message, isBilled: false, isTransient: true };
   const isBilled = !NEVER_CONNECTED.test(message) && elapsedMs > STALE_CONNECTION_MS;
   return { fault: 'network', message, isBilled, isTransient: !isBilled };
 }
@@ -54,7 +57,7 @@ function causesOf(error: unknown): SdkError[] {
 }
 
 function describe(error: SdkError): string {
-  const message = errorMessage(error);
+  const message = typeof error.message === 'string' ? error.message : JSON.stringify(error);
   return typeof error.code === 'string' && !message.includes(error.code) ? `${message} (${error.code})` : message;
 }
 
@@ -64,8 +67,7 @@ function isErrorStatus(value: unknown): value is number {
 
 /** Whether a reply was accepted, and its body then ended early or made no sense. */
 function isBrokenBody(error: SdkError): boolean {
-  const brokenBody = /^terminated$|Incomplete JSON|from the stream|parse stream|(process|Invalid JSON).*response/;
-  return error instanceof SyntaxError || brokenBody.test(errorMessage(error));
+  return error instanceof SyntaxError || BROKEN_BODY.test(describe(error));
 }
 
 function refusalOf(status: number, message: string, error: SdkError): Failure {

@@ -1,4 +1,5 @@
-import type { ModelRequest } from '@daa/spec';
+import type { Message, ModelRequest, TextPart } from '@daa/spec';
+import { partsOf } from './history.ts';
 
 /** The parts of a call that a model may reject, and that it can do without. */
 export type Feature =
@@ -8,6 +9,7 @@ export type Feature =
   | 'parallelToolCalls'
   | 'stop'
   | 'forcedTool'
+  | 'responseFormat'
   | 'logprobs'
   | 'streamUsage'
   | 'legacyMaxTokens'
@@ -19,10 +21,12 @@ interface Complaint {
   isUsed(request: ModelRequest): unknown;
   /** The caller asked for it, so it goes only when it is unsupported, and not when its value is wrong. */
   isCallers?: boolean;
+  /** The objection may be to this request's content alone, so the next request tries again. */
+  isPassing?: boolean;
 }
 
 const UNSUPPORTED =
-  /unsupported|not (be )?(support|allow|permit|enabled|compatible)|deprecated|unknown|unrecognized|cannot both|may (only|not) be/i;
+  /unsupported|not (be )?(support|allow|permit|enabled|compatible)|unavailable|deprecated|unknown|unrecognized|cannot both|may (only|not) be/i;
 
 const COMPLAINTS: Record<Feature, Complaint> = {
   logprobs: { names: /log_?probs/i, isUsed: () => true },
@@ -37,6 +41,12 @@ const COMPLAINTS: Record<Feature, Complaint> = {
     isCallers: true,
   },
   forcedTool: { names: /tool_choice/, isUsed: (request) => forcedToolInstruction(request), isCallers: true },
+  responseFormat: {
+    names: /response.?format|json.?schema|output_config\.format|text\.format|response mime/i,
+    isUsed: (request) => request.responseFormat,
+    isCallers: true,
+    isPassing: true,
+  },
   reasoningEffort: {
     names: /effort|think(ing)?.?(level|budget|config)|support thinking/i,
     isUsed: (request) => request.reasoningEffort,
@@ -45,6 +55,7 @@ const COMPLAINTS: Record<Feature, Complaint> = {
   nativeTurns: {
     names: /signature|thinking|encrypted|reasoning/i,
     isUsed: ({ messages }) => messages.some((message) => message.role === 'assistant' && message.native),
+    isPassing: true,
   },
 };
 
@@ -61,15 +72,31 @@ export function rejectedFeature(
   });
 }
 
-const PLAIN_FIELDS = ['temperature', 'topP', 'reasoningEffort', 'parallelToolCalls', 'stop'] as const;
+export function isLasting(feature: Feature): boolean {
+  return !COMPLAINTS[feature].isPassing;
+}
 
-/** Takes the features out of a request. A forced tool call is then asked for in words. */
+const PLAIN_FIELDS = ['temperature', 'topP', 'reasoningEffort', 'parallelToolCalls', 'stop', 'responseFormat'] as const;
+
+/** Takes the features out of a request. A format, or a forced tool call, is then asked for in words. */
 export function leaveOut(request: ModelRequest, without: ReadonlySet<Feature>): ModelRequest {
   const reduced = { ...request };
   for (const field of PLAIN_FIELDS) if (without.has(field)) reduced[field] = undefined;
+  if (request.responseFormat && without.has('responseFormat')) {
+    const { schema } = request.responseFormat;
+    const shape = schema ? `JSON that follows this schema: ${JSON.stringify(schema)}` : 'a JSON object';
+    reduced.messages = withSystemText(reduced.messages, `Answer with no code fence and nothing else but ${shape}`);
+  }
   const instruction = without.has('forcedTool') && forcedToolInstruction(request);
   if (!instruction) return reduced;
-  return { ...reduced, toolChoice: 'auto', messages: [...request.messages, { role: 'user', content: instruction }] };
+  return { ...reduced, toolChoice: 'auto', messages: [...reduced.messages, { role: 'user', content: instruction }] };
+}
+
+/** Adds to the first system message, since some chat templates allow only one. */
+function withSystemText(messages: readonly Message[], text: string): Message[] {
+  const [first, ...rest] = messages;
+  if (first?.role !== 'system' && first?.role !== 'developer') return [{ role: 'system', content: text }, ...messages];
+  return [{ ...first, content: [...(partsOf(first) as TextPart[]), { type: 'text', text }] }, ...rest];
 }
 
 function forcedToolInstruction({ toolChoice }: ModelRequest): string | undefined {

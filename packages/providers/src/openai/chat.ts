@@ -6,19 +6,16 @@ import type {
 } from 'openai/resources/chat/completions';
 import { withVendorFields, type Adapter, type Plan } from '../core/adapter.ts';
 import { moveToolImages } from '../core/history.ts';
+import { callIdRuleFor } from '../core/identifiers.ts';
 import { ChatReader, type ChatReply } from './chat-reply.ts';
 import { post, type Server } from './server.ts';
-
-const CALL_ID = /^[\w.:-]{1,40}$/;
-const MISTRAL_CALL_ID = /^[a-zA-Z0-9]{9}$/;
-const MISTRAL = /stral|[mp]ixtral/i;
 
 export function chatAdapter(server: Server): Adapter<ChatCompletionCreateParams> {
   const { modelId, endpoint, lacks } = server;
   return {
     api: 'openai-chat',
     endpoint,
-    callIds: MISTRAL.test(modelId) ? MISTRAL_CALL_ID : CALL_ID,
+    callIds: callIdRuleFor(modelId),
     lacks,
     encode: (request, plan) => withVendorFields(encode(modelId, request, plan), request.vendorFields?.['openai-chat']),
     async send(body, draft, signal) {

@@ -36,8 +36,9 @@ function checkItems(items: Item[], { sign }: Exchange<ResponsesBody>): void {
   for (const [index, { type = 'message', call_id: callId = '', ...item }] of items.entries()) {
     demand(callId.length <= 64, "Invalid 'call_id': string too long. Expected at most 64 characters.");
     if (type === 'reasoning') {
+      const isSummaryAlone = !item.id && !item.encrypted_content;
       demand(
-        item.encrypted_content === sign(item.id),
+        isSummaryAlone || item.encrypted_content === sign(item.id),
         `The encrypted content for item ${item.id} could not be verified.`,
       );
       const next = items[index + 1];

@@ -1,0 +1,100 @@
+import type Anthropic from '@anthropic-ai/sdk';
+import type { AssistantMessage, ContentPart, Message, ModelRequest, Tool } from '@daa/spec';
+import { partsOf } from '../core/history.ts';
+import { imageSourceOf } from '../core/images.ts';
+import { weave, type BlockReader } from '../core/native-turns.ts';
+import { alternate, argumentsObject } from '../core/turns.ts';
+import { outputLimitOf } from './models.ts';
+import { strictSchema } from './schema.ts';
+
+type Block = Anthropic.ContentBlockParam;
+
+/** The API has no default. This leaves room for thinking. */
+const DEFAULT_OUTPUT_TOKENS = 16_384;
+/** A longer reply may outlast an idle connection, so the SDK asks that it be streamed. */
+const LONGEST_UNSTREAMED_OUTPUT = 21_333;
+const HIGHEST_TEMPERATURE = 1;
+
+export function encodeRequest(model: string, request: ModelRequest, stream: boolean): Anthropic.MessageCreateParams {
+  const { system, turns } = alternate(request.messages, blocksOf);
+  const { temperature, topP, stop } = request;
+  const limit = request.maxOutputTokens ?? Math.min(DEFAULT_OUTPUT_TOKENS, outputLimitOf(model) ?? Infinity);
+  // The SDK's types have dropped these two, which the older models still take.
+  const sampling = { temperature: temperature && Math.min(temperature, HIGHEST_TEMPERATURE), top_p: topP };
+  return {
+    model,
+    max_tokens: limit,
+    system: system.length > 0 ? (system as Anthropic.TextBlockParam[]) : undefined,
+    messages: turns.map(({ isModels, blocks }) => ({ role: isModels ? 'assistant' : 'user', content: blocks })),
+    tools: request.tools?.map(encodeTool),
+    tool_choice: encodeToolChoice(request),
+    output_config: encodeOutputConfig(request),
+    stop_sequences: stop?.length ? [...stop] : undefined,
+    stream: stream || limit > LONGEST_UNSTREAMED_OUTPUT,
+    ...sampling,
+  };
+}
+
+function encodeTool({ function: { name, description, parameters, strict }, cache_control }: Tool): Anthropic.Tool {
+  const enforced = strict ? strictSchema(parameters) : undefined;
+  const input_schema = { ...(enforced ?? parameters), type: 'object' as const };
+  return { name, description, input_schema, strict: enforced && true, cache_control };
+}
+
+function encodeToolChoice({ toolChoice, parallelToolCalls }: ModelRequest): Anthropic.ToolChoice | undefined {
+  if (toolChoice === 'none') return { type: 'none' };
+  const serial = parallelToolCalls === false && { disable_parallel_tool_use: true };
+  if (typeof toolChoice === 'object') return { type: 'tool', name: toolChoice.name, ...serial };
+  if (toolChoice === 'required') return { type: 'any', ...serial };
+  return toolChoice || serial ? { type: 'auto', ...serial } : undefined;
+}
+
+function encodeOutputConfig({ responseFormat, reasoningEffort }: ModelRequest): Anthropic.OutputConfig | undefined {
+  const schema = strictSchema(responseFormat?.schema);
+  if (!schema && !reasoningEffort) return undefined;
+  const effort = reasoningEffort === 'none' || reasoningEffort === 'minimal' ? 'low' : reasoningEffort;
+  return { format: schema && { type: 'json_schema', schema }, effort: effort as Anthropic.OutputConfig['effort'] };
+}
+
+function blocksOf(message: Message): Block[] {
+  const content = partsOf(message).flatMap(encodePart);
+  if (message.role === 'assistant') return encodeTurn(message, content);
+  if (message.role !== 'tool') return content;
+  const { tool_call_id: tool_use_id, is_error, cache_control } = message;
+  return [
+    { type: 'tool_result', tool_use_id, content: content.length > 0 ? content : undefined, is_error, cache_control },
+  ];
+}
+
+function encodePart(part: ContentPart): (Anthropic.TextBlockParam | Anthropic.ImageBlockParam)[] {
+  const { cache_control } = part;
+  // Blank text is rejected.
+  if (part.type === 'text') return /\S/.test(part.text) ? [{ type: 'text', text: part.text, cache_control }] : [];
+  const image = imageSourceOf(part);
+  const source: Anthropic.ImageBlockParam['source'] =
+    'url' in image
+      ? { type: 'url', url: image.url }
+      : {
+          type: 'base64',
+          media_type: image.mediaType as Anthropic.Base64ImageSource['media_type'],
+          data: image.base64,
+        };
+  return [{ type: 'image', source, cache_control }];
+}
+
+const BLOCKS: BlockReader<Block> = {
+  textIn: (block) => (block.type === 'text' ? block.text : undefined),
+  isCall: (block) => block.type === 'tool_use',
+  update: (native, current) => ({ ...native, ...current }) as Block,
+};
+
+function encodeTurn(message: AssistantMessage, texts: Block[]): Block[] {
+  const calls = (message.tool_calls ?? []).map((call): Block => ({
+    type: 'tool_use',
+    id: call.id,
+    name: call.function.name,
+    input: argumentsObject(call),
+    cache_control: call.cache_control,
+  }));
+  return weave(message.native, texts, calls, BLOCKS);
+}
