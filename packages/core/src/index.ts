@@ -3,13 +3,17 @@ export { createEncoder } from '@daa/encoder';
 export {
   agreementPolicy,
   codeVerifier,
+  decisionLog,
+  hybridPolicy,
   judgeVerifier,
   loadPolicy,
   memoryBudget,
   memoryWarmth,
+  paperPolicy,
   policyFrom,
   premiumOnlyPolicy,
   schemaVerifier,
+  verifyPolicy,
 } from '@daa/engine';
 export { DaaError, InputError, ModelError } from '@daa/spec';
 export type {

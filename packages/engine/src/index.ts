@@ -1,5 +1,6 @@
 export { memoryBudget } from './cost/budget.ts';
 export { memoryWarmth } from './cost/warmth.ts';
+export { decisionLog } from './decision-log.ts';
 export { createEngine } from './engine.ts';
 export { examine } from './examine.ts';
 export { loadPolicy, policyFrom, readPolicyFile } from './learned/policy.ts';
@@ -10,6 +11,8 @@ export {
   type PolicyFile,
 } from './learned/policy-file.ts';
 export { agreementPolicy } from './policies/agreement.ts';
+export { hybridPolicy, verifyPolicy } from './policies/fixed.ts';
+export { paperPolicy } from './policies/paper.ts';
 export { premiumOnlyPolicy } from './policies/premium-only.ts';
 export type { EngineOptions } from './setup.ts';
 export { modelExecutor, type Executor } from './step/executor.ts';

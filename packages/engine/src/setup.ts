@@ -9,7 +9,7 @@ import {
 } from '@daa/spec';
 import { memoryBudget } from './cost/budget.ts';
 import { OutputLengths } from './cost/estimate.ts';
-import { memoryWarmth } from './cost/warmth.ts';
+import { baselineOf, memoryWarmth, type CacheHolder } from './cost/warmth.ts';
 import { checkOptions, checkPins } from './options.ts';
 import { agreementPolicy } from './policies/agreement.ts';
 import { modelExecutor, type Executor } from './step/executor.ts';
@@ -32,6 +32,7 @@ export interface Setup extends Omit<EngineOptions, 'irreversibleTools'> {
   policy: Policy;
   executor: Executor;
   warmth: WarmthStore;
+  baseline: CacheHolder;
   outputLengths: OutputLengths;
   stepUsd: number | undefined;
   totalBudget: Budget | undefined;
@@ -61,6 +62,7 @@ export function setUp(options: EngineOptions): Setup {
     policy: options.policy ?? agreementPolicy({ parallel: options.parallel }),
     executor: options.executor ?? modelExecutor,
     warmth: options.warmth ?? memoryWarmth(clock),
+    baseline: baselineOf(premium),
     outputLengths: new OutputLengths(clock),
     stepUsd: budget.stepUsd,
     totalBudget: budget.totalUsd === undefined ? undefined : memoryBudget(budget.totalUsd),

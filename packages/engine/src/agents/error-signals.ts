@@ -80,5 +80,5 @@ function partsOf({ content }: Message): string[] {
 }
 
 function failed({ result }: Act): boolean {
-  return result?.role === 'tool' && result.is_error === true;
+  return result !== undefined && 'is_error' in result && result.is_error === true;
 }

@@ -25,7 +25,7 @@ export class Prompt {
   #tokens?: number;
   #mostTokens?: number;
   #hasImages?: boolean;
-  #longCache?: boolean;
+  #breakpoints?: CacheControl[];
   #prefixes?: Prefixes;
 
   constructor(request: ModelRequest) {
@@ -45,13 +45,17 @@ export class Prompt {
     return (this.#hasImages ??= countImages(this.request.messages) > 0);
   }
 
+  /** The request's cache breakpoints. */
+  get breakpoints(): CacheControl[] {
+    const { messages, tools = [], vendorFields } = this.request;
+    return (this.#breakpoints ??= [vendorFields?.anthropic ?? {}, ...tools, ...messages.flatMap(cacheMarkable)].flatMap(
+      (part: { cache_control?: CacheControl }) => part.cache_control ?? [],
+    ));
+  }
+
   /** Whether the request asks for a one-hour cache. */
   get longCache(): boolean {
-    const { messages, tools = [], vendorFields } = this.request;
-    return (this.#longCache ??=
-      tools.some(isLongLived) ||
-      isLongLived(vendorFields?.anthropic ?? {}) ||
-      messages.some((message) => cacheMarkable(message).some(isLongLived)));
+    return this.breakpoints.some(({ ttl }) => ttl === '1h');
   }
 
   get prefixes(): Prefixes {
@@ -62,10 +66,6 @@ export class Prompt {
 function cacheMarkable(message: Message): object[] {
   const calls = (message.role === 'assistant' && message.tool_calls) || [];
   return [message, ...(Array.isArray(message.content) ? message.content : []), ...calls];
-}
-
-function isLongLived(part: { cache_control?: CacheControl }): boolean {
-  return part.cache_control?.ttl === '1h';
 }
 
 function mostHiddenTokens({ messages, tools, responseFormat, vendorFields }: ModelRequest): number {

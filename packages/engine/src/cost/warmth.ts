@@ -24,41 +24,63 @@ export function memoryWarmth(clock: () => number = Date.now): WarmthStore {
   };
 }
 
-function discountsCache(model: Model): boolean {
-  return model.price?.cachedInput !== undefined;
+/** A model, or the baseline. */
+export type CacheHolder = Pick<Model, 'name' | 'provider' | 'price'>;
+
+/** The premium model's cache as it would be had that model answered every step. Savings are measured against it. */
+export function baselineOf(premium: Model): CacheHolder {
+  return {
+    name: '',
+    provider: premium.provider,
+    get price() {
+      return premium.price;
+    },
+  };
 }
 
-function keyOf(model: Model, prefix: string): string {
-  return `${prefix}:${model.name}`;
+function discountsCache({ price }: CacheHolder): boolean {
+  return price?.cachedInput !== undefined;
 }
 
-/** How many of the prompt's tokens each model's vendor still has cached. */
+/** Anthropic caches only on request. The others cache every long prompt. */
+function cachesOnRequest({ provider }: CacheHolder): boolean {
+  return provider.startsWith('anthropic');
+}
+
+function keyOf({ name }: CacheHolder, prefix: string): string {
+  return `${prefix}:${name}`;
+}
+
+export function mayBeCached(holder: CacheHolder, prompt: Prompt): boolean {
+  return discountsCache(holder) && prompt.tokens >= MIN_CACHED_TOKENS;
+}
+
+/** How many of the prompt's tokens each holder still has cached. */
 export async function readWarmth(
   store: WarmthStore,
-  pool: Iterable<Model>,
+  holders: readonly CacheHolder[],
   prompt: Prompt,
-): Promise<Map<Model, number>> {
-  const models = [...pool].filter(discountsCache);
-  if (models.length === 0 || prompt.tokens < MIN_CACHED_TOKENS) return new Map();
+): Promise<Map<CacheHolder, number>> {
   const { shared, earlier, whole } = prompt.prefixes;
   const prefixes = [...(shared ? [shared.hash] : []), ...earlier, whole];
-  const tokens = await store.get(models.flatMap((model) => prefixes.map((prefix) => keyOf(model, prefix))));
+  const tokens = await store.get(holders.flatMap((holder) => prefixes.map((prefix) => keyOf(holder, prefix))));
   return new Map(
-    models.map((model, index) => [
-      model,
+    holders.map((holder, index) => [
+      holder,
       Math.max(0, ...tokens.slice(index * prefixes.length, (index + 1) * prefixes.length)),
     ]),
   );
 }
 
-/** Remembers what a call left in its vendor's cache. */
-export async function noteWarmth(store: WarmthStore, model: Model, prompt: Prompt, usage: Usage): Promise<void> {
-  // Anthropic caches only on request, and reports it. The others cache every long prompt.
-  const tokens = promptTokens(usage) - (model.provider.startsWith('anthropic') ? usage.input : 0);
-  if (!discountsCache(model) || tokens < MIN_CACHED_TOKENS) return;
-  const ttlMs = prompt.longCache ? LONG_CACHE_MS : CACHE_MS;
+/** Remembers what a call left in its vendor's cache. The step neither waits for this nor fails with it. */
+export function noteWarmth(store: WarmthStore, holder: CacheHolder, prompt: Prompt, usage: Usage): void {
+  const tokens = promptTokens(usage);
+  if (!discountsCache(holder) || tokens < MIN_CACHED_TOKENS) return;
+  if (cachesOnRequest(holder) && usage.input === tokens && prompt.breakpoints.length === 0) return;
   const { shared, whole } = prompt.prefixes;
-  await store.set(keyOf(model, whole), tokens, ttlMs);
-  const sharedTokens = Math.min(tokens, Math.floor(promptTokens(usage) * (shared?.share ?? 0)));
-  if (shared && sharedTokens >= MIN_CACHED_TOKENS) await store.set(keyOf(model, shared.hash), sharedTokens, ttlMs);
+  const note = async (prefix: string, share: number): Promise<void> => {
+    if (tokens * share < MIN_CACHED_TOKENS) return;
+    await store.set(keyOf(holder, prefix), Math.floor(tokens * share), prompt.longCache ? LONG_CACHE_MS : CACHE_MS);
+  };
+  Promise.all([note(whole, 1), shared && note(shared.hash, shared.share)]).catch(() => undefined);
 }

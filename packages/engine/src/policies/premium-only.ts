@@ -1,8 +1,5 @@
-import type { Decision, Policy, StepState } from '@daa/spec';
-
-export function escalate(state: StepState, reason: string): Decision {
-  return { action: { strategy: 'single', model: state.premium }, reason, final: true };
-}
+import type { Policy } from '@daa/spec';
+import { escalate } from './moves.ts';
 
 /** Asks the premium model every time. */
 export const premiumOnlyPolicy: Policy = {

@@ -4,7 +4,7 @@ import type { Answered, Step } from './step.ts';
 /** Stands in `chosen` for an answer that came from `onEscalate`. */
 export const PERSON = 'person';
 
-const FATAL_CODES: readonly ErrorCode[] = ['aborted', 'deadline', 'budget-unavailable'];
+const FATAL_CODES: readonly ErrorCode[] = ['aborted', 'deadline', 'budget-unavailable', 'bad-input', 'no-answer'];
 
 /** A failure that another model may yet make good. */
 export function isSetback(error: unknown): error is DaaError {

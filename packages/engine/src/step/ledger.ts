@@ -92,7 +92,7 @@ export class Ledger {
     );
   }
 
-  async #generate(call: Call, { outputTokens }: Quote): Promise<CallResult> {
+  async #generate(call: Call, { outputTokens, mostUsd }: Quote): Promise<CallResult> {
     const { model, prompt, purpose, sample, onDelta, timeoutMs } = call;
     const record: CallRecord = { model: model.name, purpose, usage: usageOf(), costUsd: 0 };
     this.calls.push(record);
@@ -115,6 +115,8 @@ export class Ledger {
       result = { record, answer };
     } catch (cause) {
       result = { record, error: billFailure(record, call, cause, callSignal?.aborted === true) };
+      // An estimate above the upper bound is certainly too high.
+      if (this.#wallet.capped && record.costUsd) record.costUsd = Math.min(record.costUsd, mostUsd);
     }
     record.latencyMs = result.answer?.latencyMs ?? this.#clock() - startedAt;
     span.end(record, result.answer);

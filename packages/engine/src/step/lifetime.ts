@@ -23,6 +23,10 @@ export class Lifetime {
     else signal?.addEventListener('abort', this.#onAbort);
   }
 
+  get isOver(): boolean {
+    return this.#ending !== undefined;
+  }
+
   /** Throws once the step is aborted or past its deadline. */
   check(): void {
     if (this.#ending) throw this.#ending;

@@ -1,6 +1,6 @@
 import { errorMessage, type Action, type Decision, type StepState } from '@daa/spec';
 import { sumCosts } from '../cost/estimate.ts';
-import { readWarmth } from '../cost/warmth.ts';
+import { mayBeCached, readWarmth } from '../cost/warmth.ts';
 import { isSetback } from './escalate.ts';
 import { observe } from './observe.ts';
 import { accept, askPremium, review, settleByPremium } from './settle.ts';
@@ -33,10 +33,13 @@ export async function arbitrate(step: Step): Promise<Answered> {
 
 /** Fetches what the policy will observe. False when the encoder failed. */
 async function prepare(step: Step): Promise<boolean> {
-  const { warmth, pool, encoder } = step.setup;
-  step.warmTokens = await step.lifetime
-    .guard(() => readWarmth(warmth, pool.values(), step.prompt), WARMTH_TIMEOUT_MS)
-    .catch(() => step.warmTokens);
+  const { warmth, pool, baseline, encoder } = step.setup;
+  const holders = [...pool.values(), baseline].filter((holder) => mayBeCached(holder, step.prompt));
+  if (holders.length > 0) {
+    step.warmTokens = await step.lifetime
+      .guard(() => readWarmth(warmth, holders, step.prompt), WARMTH_TIMEOUT_MS)
+      .catch(() => step.warmTokens);
+  }
   if (!encoder || step.policy.pins?.encoder === undefined) return true;
   try {
     step.encoding = await step.lifetime.guard((signal) => encoder.encode(step.trace, { signal }));

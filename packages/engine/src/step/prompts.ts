@@ -24,10 +24,11 @@ export function hybridRequest(request: ModelRequest, drafts: readonly Answer[]):
   return extended(request, { role: 'user', content });
 }
 
-/** The index of the draft that a reply confirms, or undefined when the reply is an answer of its own. */
+/** The index of the draft that a reply confirms: -1 where that is unclear, and undefined for an answer of its own. */
 export function confirmedDraft({ text, toolCalls }: Answer): number | undefined {
-  const match = toolCalls.length === 0 && /^["*`]{0,3}confirm(?: draft)?(?::? (\d+))?[."*`]{0,4}$/i.exec(text.trim());
-  return match ? Number(match[1] ?? 1) - 1 : undefined;
+  const plain = /^["*`]{0,3}confirm(?: draft)?:? (\d+)[."*`]{0,4}$/i.exec(text.trim());
+  if (plain && toolCalls.length === 0) return Number(plain[1]) - 1;
+  return /^\W{0,8}CONFIRM\b|\bCONFIRM \d/.test(text) ? -1 : undefined;
 }
 
 export function retryRequest(request: ModelRequest, rejected: Answer, critique: string): ModelRequest {

@@ -26,15 +26,21 @@ export function recordOf(step: Step, startedAt: number, choice: Choice | undefin
 }
 
 function premiumCostOf(step: Step, choice: Choice | undefined): number | undefined {
-  const { premium } = step.setup;
-  const asked = step.ledger.calls.find(({ model, purpose }) => model === premium.name && purpose === 'answer');
-  if (asked && !(choice && asked.fault === 'failed')) return asked.costUsd;
+  const { premium, baseline } = step.setup;
+  const answers = step.ledger.calls.filter(({ purpose }) => purpose === 'answer');
+  const asked = answers.find(({ model }) => model === premium.name);
   // A step that gave no answer saved nothing.
-  if (!choice) return 0;
-  const { usage } = choice.answer;
-  const prompt = promptTokens(usage) || step.prompt.tokens;
-  // Had the premium model served the whole conversation, whatever any model has cached would be in its cache.
-  const warm = Math.min(prompt, Math.max(usage.cachedInput, ...step.warmTokens.values()));
-  const output = choice.model === premium.name ? completionTokens(usage) : usage.output;
-  return estimateCost(premium, { prompt, warm, output });
+  if (!choice) return asked ? asked.costUsd : 0;
+
+  const warm = step.warmTokens.get(baseline) ?? 0;
+  const hasAnswered = asked !== undefined && asked.fault !== 'failed';
+  // Where earlier steps went to other models, the premium model's cache went cold, and that is arbitration's cost.
+  if (hasAnswered && warm <= Math.max(asked.usage.cachedInput, step.warmTokens.get(premium) ?? 0)) return asked.costUsd;
+
+  const { usage } = hasAnswered ? asked : choice.answer;
+  // A hybrid or retry call's own count includes the drafts.
+  const counted = hasAnswered ? asked : answers.find(({ fault }) => fault !== 'failed');
+  const prompt = promptTokens(counted?.usage ?? usage) || step.prompt.tokens;
+  const output = hasAnswered || choice.model === premium.name ? completionTokens(usage) : usage.output;
+  return estimateCost(premium, { prompt, warm: Math.min(prompt, Math.max(warm, usage.cachedInput)), output });
 }

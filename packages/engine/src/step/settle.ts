@@ -24,7 +24,7 @@ export async function accept(step: Step, candidate: Answered, reason: string): P
     step.note('verify', needsWarrant ? 'irreversible-tool' : 'verifier', [candidate.model]);
     const action = { strategy: 'verify', candidate: step.candidates.indexOf(candidate) } as const;
     const checked = await survive(step, () => step.setup.executor.execute(action, step));
-    if (checked) return accept(step, checked, reason);
+    if (checked?.verdict) return accept(step, checked, reason);
     return isPremiums ? conclude(step, candidate, 'verify-failed') : settleByPremium(step, 'verify-failed');
   }
   return needsWarrant ? settleByPremium(step, 'irreversible-tool') : conclude(step, candidate, reason);

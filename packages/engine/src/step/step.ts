@@ -1,5 +1,5 @@
 import {
-  type DaaError,
+  DaaError,
   emitAnswer,
   InputError,
   ModelError,
@@ -22,7 +22,7 @@ import type { ErrorSignals } from '../agents/error-signals.ts';
 import { estimateCost } from '../cost/estimate.ts';
 import { Prompt } from '../cost/prompt.ts';
 import { outputLimit, type Wallet } from '../cost/wallet.ts';
-import { noteWarmth } from '../cost/warmth.ts';
+import { noteWarmth, type CacheHolder } from '../cost/warmth.ts';
 import { examine, votersOf } from '../examine.ts';
 import type { Setup } from '../setup.ts';
 import { startStepSpan, type StepSpan } from '../spans.ts';
@@ -59,7 +59,7 @@ export class Step {
   /** Drafts that the premium model confirmed. */
   readonly confirmed = new Set<Candidate>();
   signals: ErrorSignals = { fruitless: [], stuck: false };
-  warmTokens: ReadonlyMap<Model, number> = new Map();
+  warmTokens: ReadonlyMap<CacheHolder, number> = new Map();
   encoding?: Encoding;
   /** Whether the policy was asked, rather than passed over. */
   consulted = false;
@@ -135,10 +135,10 @@ export class Step {
   }
 
   /** The error to give for a model that could not answer. */
-  errorOf(model: Model, prompt = this.prompt): DaaError {
+  errorOf(model: Model): DaaError {
     const failure = this.#failures.get(model);
     if (failure) return failure;
-    const obstacle = this.obstacle(model, prompt);
+    const obstacle = this.obstacle(model);
     if (obstacle === undefined || BUDGET_OBSTACLES.includes(obstacle)) return overBudget([model], this.wallet);
     return new InputError(`${model.name} cannot take this request: ${obstacle}`);
   }
@@ -176,9 +176,12 @@ export class Step {
     prompt: Prompt,
     stream = false,
   ): Promise<CallResult & { answer: Answer }> {
-    if (this.obstacle(model, prompt)) throw this.errorOf(model, prompt);
+    const obstacle = this.obstacle(model, prompt);
+    if (obstacle) throw new DaaError('model-failed', `${model.name} cannot be asked: ${obstacle}`);
     const { answer, error, record } = (await this.call([model], purpose, { prompt, stream }))[0]!;
-    if (error) throw error;
+    // A judge's own time limit is not the step's.
+    if (error)
+      throw error instanceof ModelError ? error : new DaaError('model-failed', error.message, { cause: error });
     // Thinking blocks are bound to their prompt, and this prompt never enters the history.
     return { record, answer: { ...answer, native: undefined } };
   }
@@ -211,6 +214,7 @@ export class Step {
   }
 
   #emit(model: string, delta: Delta): void {
+    if (this.lifetime.isOver) return;
     if (!this.committed) this.#commit(model);
     this.options.onDelta?.(delta);
   }
@@ -222,7 +226,8 @@ export class Step {
   #learnCosts(model: Model, { usage }: Answer): void {
     if (this.setup.economy.length === 0) return;
     this.setup.outputLengths.add(model, usage);
-    // Warmth only sharpens estimates, so the step neither waits for it nor fails with it.
-    noteWarmth(this.setup.warmth, model, this.prompt, usage).catch(() => undefined);
+    noteWarmth(this.setup.warmth, model, this.prompt, usage);
+    if (model.name === this.ledger.calls.find(({ fault }) => fault !== 'failed')?.model)
+      noteWarmth(this.setup.warmth, this.setup.baseline, this.prompt, usage);
   }
 }

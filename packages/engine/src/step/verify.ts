@@ -11,10 +11,10 @@ export function verifierFor({ setup: { verifier } }: Step, { answer }: Answered)
   return verifier && (verifier.applies?.(answer) ?? true) ? verifier : undefined;
 }
 
-/** Verifies a candidate, and has the premium model retry until an answer passes. A judge stands in for a verifier. */
+/** Verifies a candidate, and has the premium model retry until one passes. It also stands in for a missing verifier. */
 export async function verify(step: Step, first: Answered): Promise<Answered> {
-  const { premium, judge } = step.setup;
-  const verifier = verifierFor(step, first) ?? judgeVerifier(judge ?? premium);
+  const { premium } = step.setup;
+  const verifier = verifierFor(step, first) ?? judgeVerifier(premium);
   const { status, output } = await verifyAndRetry<Answered>({
     output: first,
     verify: async (candidate) => (candidate.verdict = await check(step, verifier, candidate)),
