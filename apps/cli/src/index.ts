@@ -1,12 +1,16 @@
 import { Command } from 'commander';
 export type { Config } from './config/schema.ts';
+import { defineBench } from './commands/bench/define.ts';
 import { defineData } from './commands/data/define.ts';
 import { defineDoctor } from './commands/doctor/define.ts';
 import { defineRecord } from './commands/record/define.ts';
 import { defineRun } from './commands/run/define.ts';
 import { defineEncoder } from './commands/encoder/define.ts';
+import { defineEval } from './commands/eval/define.ts';
+import { defineTrain } from './commands/train/define.ts';
 import { defineInit } from './commands/init/define.ts';
 import { definePaper } from './commands/paper/define.ts';
+import { defineServe } from './commands/serve/define.ts';
 import { defineSim } from './commands/sim/define.ts';
 
 /** Runs the `daa` program. Each command loads its own code only when it is called, which keeps start-up short. */
@@ -19,8 +23,12 @@ export async function main(argv: readonly string[]): Promise<void> {
     defineDoctor,
     defineRun,
     defineRecord,
+    defineTrain,
+    defineEval,
     defineData,
+    defineBench,
     defineEncoder,
+    defineServe,
     defineSim,
     definePaper,
   ];

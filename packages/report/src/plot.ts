@@ -23,7 +23,7 @@ export async function plot(describe: (Plot: Plot) => ChartOptions): Promise<Html
   const categories = scale?.type === 'ordinal' ? [...(scale.domain as Iterable<unknown>)] : [];
   const entries = layOutLegend(categories.map(String), options.width);
   const top = Math.max(0, ...entries.map((entry) => entry.y + LEGEND.rowHeight));
-  const add = (tag: string, attributes: Record<string, string | number>): Element => {
+  const add = (tag: string, attributes: Record<string, string | number>): { textContent: string | null } => {
     const element = document.createElementNS('http://www.w3.org/2000/svg', tag);
     for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
     return chart.appendChild(element);

@@ -8,6 +8,8 @@ export interface RecordedSample {
   /** Left out for an answer that ended normally. */
   finishReason?: FinishReason;
   correct?: boolean;
+  /** Set when a judge model gave the grade. */
+  judged?: boolean;
   inputTokens: number;
   outputTokens: number;
   costUsd: number;

@@ -6,23 +6,24 @@ import { readJsonLines, type Line } from './read.ts';
 import { validate } from './validate.ts';
 
 // Exporters write null for a field that has no value.
-function optional<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<Schema> | undefined> {
+function optional<Schema extends z.ZodType>(schema: Schema): z.ZodOptional<z.ZodType<z.output<Schema> | undefined>> {
   return z.preprocess((value) => value ?? undefined, schema.optional()).optional();
 }
 
 const amount = z.number().nonnegative();
-const sampleSchema = z.object({
+export const recordedSampleSchema = z.object({
   text: optional(z.string()),
   toolCalls: optional(z.array(z.object({ name: z.string(), arguments: z.unknown().default({}) }))),
   finishReason: optional(z.enum(['stop', 'tool-calls', 'length', 'refusal', 'other'])),
   correct: optional(z.boolean()),
+  judged: optional(z.boolean()),
   inputTokens: amount,
   outputTokens: amount,
   costUsd: amount,
   latencyMs: optional(amount),
   logprobs: optional(z.array(z.number())),
 });
-const answerSchema = sampleSchema.extend({ samples: optional(z.array(sampleSchema)) });
+const answerSchema = recordedSampleSchema.extend({ samples: optional(z.array(recordedSampleSchema)) });
 
 const questionSchema = z.object({
   id: optional(z.union([z.string(), z.number().transform(String)])),

@@ -20,7 +20,8 @@ function deepestIssue(issue: z.core.$ZodIssue): { path: PropertyKey[]; message: 
   if (issue.code !== 'invalid_union' || issue.errors.length === 0) return issue;
   const branches = issue.errors.map((issues) => deepestIssue(issues[0]!));
   const deepest = branches.reduce((best, branch) => (branch.path.length > best.path.length ? branch : best));
-  return { path: [...issue.path, ...deepest.path], message: deepest.message };
+  const hasOwnMessage = deepest.path.length === 0 && issue.message !== 'Invalid input';
+  return { path: [...issue.path, ...deepest.path], message: hasOwnMessage ? issue.message : deepest.message };
 }
 
 export function parseJson(text: string, place: string): unknown {

@@ -1,0 +1,44 @@
+import { join } from 'node:path';
+import type { DataSource, RecordedQuestion } from '@daa/spec';
+import { writeJsonLines } from '@daa/spec/files';
+import { fetchSource } from '../../data/download.ts';
+import { dataFolder } from '../../data/locate.ts';
+import { zeroEvalRecording, zeroEvalSource } from '../../data/zeroeval.ts';
+import { note, print, withProgress } from '../../output.ts';
+import type { DataFlags, DataSetName } from './define.ts';
+
+interface DataSet {
+  source: DataSource;
+  /** Present where upstream publishes models' answers. */
+  convert?: (folder: string) => Promise<RecordedQuestion[]>;
+}
+
+async function dataSetOf(name: DataSetName): Promise<DataSet> {
+  if (name === 'gsm8k' || name === 'cruxeval') {
+    const set = name === 'gsm8k' ? 'gsm' : 'crux';
+    return { source: zeroEvalSource(name, set), convert: (folder) => zeroEvalRecording(folder, set) };
+  }
+  const { dataSources, financeBenchRecording } = await import('@daa/benchmarks');
+  const source = dataSources.find((candidate) => candidate.name === name)!;
+  return { source, convert: name === 'financebench' ? financeBenchRecording : undefined };
+}
+
+export async function getData(name: DataSetName, flags: DataFlags): Promise<void> {
+  const { source, convert } = await dataSetOf(name);
+  const { repository, commit, licence } = source;
+  const folder = flags.out ?? dataFolder(name);
+  note(`${name}: ${repository} at ${commit}\nLicence: ${licence}`);
+  await withProgress('Getting files', (onProgress) => fetchSource(source, folder, flags, onProgress));
+
+  const questions = await convert?.(folder);
+  const recording = questions && join(folder, 'recording.jsonl.gz');
+  if (recording) await writeJsonLines(recording, questions);
+  print(flags, { name, repository, commit, licence, folder, recording, questions: questions?.length }, () =>
+    [
+      `The files match their pins, and are in ${folder}.`,
+      ...(recording
+        ? [`Wrote ${questions.length} questions to ${recording}. Its token counts and costs are estimates.`]
+        : []),
+    ].join('\n'),
+  );
+}

@@ -1,0 +1,34 @@
+import type { Command } from 'commander';
+import { configOption, integerIn, jsonOption, numberIn, type JsonFlag } from '../../options.ts';
+
+export interface RecordFlags extends JsonFlag {
+  config: string;
+  out: string;
+  budget?: number;
+  concurrency: number;
+  samples: number;
+  maxTokens?: number;
+  dryRun?: boolean;
+  yes?: boolean;
+}
+
+export function defineRecord(program: Command): void {
+  program
+    .command('record')
+    .description('put a task file to every model of the pool, and grade the answers; run it again to resume')
+    .argument('<tasks>', 'JSON Lines, or CSV with a "prompt" column')
+    .addOption(configOption())
+    .requiredOption('--out <recording>', 'the recording to write or complete (.jsonl or .jsonl.gz)')
+    .option(
+      '--budget <usd>',
+      "the most to spend, resumed runs included (default: the configuration's budget.totalUsd)",
+      numberIn(0),
+    )
+    .option('--concurrency <n>', 'calls in flight at once', integerIn(1, 1000), 8)
+    .option('--samples <n>', 'answers from each economy model to each question', integerIn(1, 16), 1)
+    .option('--max-tokens <n>', 'the most output tokens for each call', integerIn(1))
+    .option('--dry-run', 'show the estimate, and call no model')
+    .option('--yes', 'do not ask before spending')
+    .addOption(jsonOption())
+    .action(async (tasks: string, flags: RecordFlags) => (await import('./action.ts')).record(tasks, flags));
+}

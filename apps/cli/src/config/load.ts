@@ -1,0 +1,75 @@
+import { judgeVerifier, loadPolicy, schemaVerifier } from '@daa/core';
+import { InputError, type ArbitratorOptions, type Model, type Verifier } from '@daa/spec';
+import { validate } from '@daa/spec/files';
+import type { Grader } from '@daa/training';
+import { modelFrom } from './models.ts';
+import { encoderFor, partsFrom } from './parts.ts';
+import { besideConfig, readConfigFile } from './read.ts';
+import { configSchema, type Config } from './schema.ts';
+
+export interface LoadedConfig {
+  options: ArbitratorOptions;
+  /** The pool, in the file's order. */
+  models: Model[];
+  policyPath?: string;
+  grade?: Grader;
+  /** The gateway checks its own section. */
+  gateway?: unknown;
+}
+
+/** With `policy: false` the policy file is left unread, so it need not exist yet. */
+export async function loadConfig(path: string, { policy: readPolicy = true } = {}): Promise<LoadedConfig> {
+  const config = validate(configSchema, await readConfigFile(path), path);
+  const {
+    premium: premiumName,
+    models: entries,
+    policy,
+    judge: judgeEntry,
+    verifier,
+    encoder,
+    diversity,
+    extract,
+    ...rest
+  } = config;
+  const { log, grade, gateway, ...settings } = rest;
+
+  const models = await Promise.all(
+    Object.entries(entries).map(([name, entry]) => modelFrom(name, entry, path, `models.${name}`)),
+  );
+  const poolModel = (field: string, name: string): Model => {
+    const model = models.find((candidate) => candidate.name === name);
+    if (model) return model;
+    const names = models.map((candidate) => JSON.stringify(candidate.name)).join(', ');
+    throw new InputError(
+      `${path}: ${field}: ${JSON.stringify(name)} is not one of the models (${names || 'there are none'})`,
+    );
+  };
+  const premium = poolModel('premium', premiumName);
+  let judge: Model | undefined;
+  if (typeof judgeEntry === 'string') judge = poolModel('judge', judgeEntry);
+  else if (judgeEntry !== undefined) judge = await modelFrom('judge', judgeEntry, path, 'judge');
+
+  const options: ArbitratorOptions = {
+    ...settings,
+    ...(await partsFrom({ encoder, diversity, extract }, path)),
+    premium,
+    economy: models.filter((model) => model !== premium),
+    judge,
+    verifier: verifierFrom(verifier, judge ?? premium),
+  };
+  const loaded = { options, models, policyPath: policy && besideConfig(path, policy), grade, gateway };
+  return readPolicy ? { ...loaded, options: await withPolicy(loaded) } : loaded;
+}
+
+/** Adds the configuration's policy, and the built-in encoder that it was trained with unless another is set. */
+export async function withPolicy({ options, policyPath }: LoadedConfig): Promise<ArbitratorOptions> {
+  if (policyPath === undefined) return options;
+  const policy = await loadPolicy(policyPath);
+  return { ...options, policy, encoder: options.encoder ?? (await encoderFor(policy.pins?.encoder)) };
+}
+
+function verifierFrom(setting: Config['verifier'], judge: Model): Verifier | undefined {
+  if (setting === 'judge') return judgeVerifier(judge);
+  if (setting === undefined || 'verify' in setting) return setting;
+  return 'schema' in setting ? schemaVerifier(setting.schema) : judgeVerifier(judge, setting);
+}

@@ -1,0 +1,56 @@
+import { join } from 'node:path';
+import { costOf, usageOf, type DataSource, type RecordedQuestion } from '@daa/spec';
+import { readJson } from '@daa/spec/files';
+import { z } from 'zod';
+import { gradeZeroEval } from './zeroeval-grade.ts';
+import { ZEROEVAL_MODELS, type ZeroEvalSet } from './zeroeval-models.ts';
+
+// What a chat API adds around one user message.
+const CHAT_FRAMING_TOKENS = 7;
+
+const resultsSchema = z.array(
+  z.object({ id: z.string(), chat_history: z.tuple([z.string()]), output: z.tuple([z.string()]), answer: z.string() }),
+);
+
+function resultsPath(set: ZeroEvalSet, { name, file = name }: { name: string; file?: string }): string {
+  return `result_dirs/${set}/${file}.json`;
+}
+
+export function zeroEvalSource(name: string, set: ZeroEvalSet): DataSource {
+  return {
+    name,
+    repository: 'WildEval/ZeroEval',
+    commit: '8c1485edf12c6efb5f69135a562927c5ad484059',
+    licence: 'Apache-2.0 (the answers, by ZeroEval); MIT (the questions)',
+    files: ZEROEVAL_MODELS.map((model) => ({ path: resultsPath(set, model), sha256: model.sha256[set] })),
+  };
+}
+
+/** Upstream recorded no token counts, so they are estimated with the o200k tokenizer. */
+export async function zeroEvalRecording(folder: string, set: ZeroEvalSet): Promise<RecordedQuestion[]> {
+  const { countTokens } = await import('gpt-tokenizer/encoding/o200k_base');
+  const questions = new Map<string, RecordedQuestion>();
+  for (const model of ZEROEVAL_MODELS) {
+    for (const row of await readJson(join(folder, resultsPath(set, model)), resultsSchema)) {
+      const [[prompt], [text]] = [row.chat_history, row.output];
+      const expected = set === 'gsm' ? row.answer.replace(/^#+\s*/, '') : row.answer;
+      const question = questions.get(row.id) ?? {
+        id: `${set}-${questions.size}`,
+        messages: [{ role: 'user', content: prompt }],
+        expected,
+        answers: {},
+      };
+      const [inputTokens, outputTokens] = [countTokens(prompt) + CHAT_FRAMING_TOKENS, countTokens(text)];
+      const costUsd = costOf(model.price, usageOf({ input: inputTokens, output: outputTokens }));
+      question.answers[model.name] = {
+        text,
+        correct: gradeZeroEval(set, text, expected),
+        inputTokens,
+        outputTokens,
+        costUsd,
+      };
+      questions.set(row.id, question);
+    }
+  }
+  return [...questions.values()];
+}
