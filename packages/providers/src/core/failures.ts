@@ -27,9 +27,11 @@ const CONTEXT_OVERFLOW =
 const INVALID_KEY = /API.key.(not.valid|invalid|expired)/i;
 const OUT_OF_CREDIT = /insufficient_quota/;
 const TRANSIENT_STATUSES = new Set([408, 409, 429]);
-const NETWORK = /fetch failed|connection error|cannot connect|timed out/i;
+const NO_CONNECTION = /fetch failed|connection error|cannot connect|timed out/i;
 const NEVER_CONNECTED = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|CONNECT_TIMEOUT|CERT/;
-const BROKEN_BODY = /^terminated$|Incomplete JSON|(from the|parse) stream|(successful|Invalid JSON) response/;
+const BROKEN_BODY = /terminated|UND_ERR|ECONNRESET|Incomplete JSON|(from the|parse) stream/;
+/** How the AI SDK words a failure that came after a status of 200. */
+const AFTER_SUCCESS = /(successful|Invalid JSON) response/;
 /** A connection that drops this soon is a stale one from the pool, on which the server did no work. */
 const STALE_CONNECTION_MS = 2000;
 const MAX_CAUSES = 5;
@@ -42,12 +44,14 @@ export function failureOf(error: unknown, hasBegun: boolean, elapsedMs: number):
   if (hasBegun) return { fault: 'cut-stream', message: `the reply broke off: ${message}`, isBilled: true };
   if (status) return refusalOf(status, message, causes[0] as SdkError);
   if (CONTEXT_OVERFLOW.test(message)) return { fault: 'context-overflow', message, isBilled: false };
-  if (causes.some(isBrokenBody))
-    return { fault: 'cut-stream', message: `the reply broke off: ${message}`, isBilled: true };
-  // An error event that opens a stream has no status either.
-  if (!NETWORK.test(message)) return { fault: 'server', message, isBilled: false, isTransient: true };
-  const isBilled = !NEVER_CONNECTED.test(message) && elapsedMs > STALE_CONNECTION_MS;
-  return { fault: 'network', message, isBilled, isTransient: !isBilled };
+  if (NO_CONNECTION.test(message) && !AFTER_SUCCESS.test(message)) {
+    const isBilled = !NEVER_CONNECTED.test(message) && elapsedMs > STALE_CONNECTION_MS;
+    return { fault: 'network', message, isBilled, isTransient: !isBilled };
+  }
+  if (error instanceof SyntaxError || BROKEN_BODY.test(message) || AFTER_SUCCESS.test(message))
+    return { fault: 'cut-stream', message: `the reply could not be read: ${message}`, isBilled: true };
+  // What is left is an error event that opened a stream.
+  return { fault: 'server', message, isBilled: false, isTransient: true };
 }
 
 function causesOf(error: unknown): SdkError[] {
@@ -63,11 +67,6 @@ function describe(error: SdkError): string {
 
 function isErrorStatus(value: unknown): value is number {
   return typeof value === 'number' && value >= 300 && value < 600;
-}
-
-/** Whether a reply was accepted, and its body then ended early or made no sense. */
-function isBrokenBody(error: SdkError): boolean {
-  return error instanceof SyntaxError || BROKEN_BODY.test(describe(error));
 }
 
 function refusalOf(status: number, message: string, error: SdkError): Failure {

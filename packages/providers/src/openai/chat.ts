@@ -8,10 +8,11 @@ import { withVendorFields, type Adapter, type Plan } from '../core/adapter.ts';
 import { moveToolImages } from '../core/history.ts';
 import { callIdRuleFor } from '../core/identifiers.ts';
 import { ChatReader, type ChatReply } from './chat-reply.ts';
-import { post, type Server } from './server.ts';
+import { fetchEvents, fetchWhole, type Server } from './server.ts';
 
-export function chatAdapter(server: Server): Adapter<ChatCompletionCreateParams> {
-  const { modelId, endpoint, lacks } = server;
+const PATH = '/chat/completions';
+
+export function chatAdapter({ client, modelId, endpoint, lacks }: Server): Adapter<ChatCompletionCreateParams> {
   return {
     api: 'openai-chat',
     endpoint,
@@ -20,9 +21,8 @@ export function chatAdapter(server: Server): Adapter<ChatCompletionCreateParams>
     encode: (request, plan) => withVendorFields(encode(modelId, request, plan), request.vendorFields?.['openai-chat']),
     async send(body, draft, signal) {
       const reader = new ChatReader(draft);
-      if (!body.stream) return reader.readWhole(await post<ChatReply>(server, '/chat/completions', body, signal));
-      for await (const chunk of await post<AsyncIterable<ChatReply>>(server, '/chat/completions', body, signal))
-        reader.readChunk(chunk);
+      if (!body.stream) return reader.readWhole(await fetchWhole(client, PATH, body, signal));
+      for await (const chunk of await fetchEvents<ChatReply>(client, PATH, body, signal)) reader.readChunk(chunk);
     },
   };
 }

@@ -43,7 +43,7 @@ export function openaiCompatible(modelId: string, settings: OpenAiSettings): Mod
   if (baseUrl === undefined)
     throw new InputError(`Model "${settings?.name ?? modelId}": baseUrl is needed, such as http://127.0.0.1:8080/v1`);
   const connect = async (): Promise<Connection> => {
-    const client = given ?? (await loadClients()).compatibleClient(baseUrl, apiKey?.trim(), headers);
+    const client = given ?? new (await loadClients()).CompatibleClient(baseUrl, apiKey?.trim(), headers);
     return connectionTo(client, modelId, settings, { lacks: () => [], prefersResponses: () => false });
   };
   const capabilities = { images: readsImages(modelId) };

@@ -7,12 +7,10 @@ import {
   type NativeTurn,
 } from '@daa/spec';
 import type {
-  Response,
   ResponseCreateParams,
   ResponseIncludable,
   ResponseInputContent,
   ResponseInputItem,
-  ResponseStreamEvent,
   ResponseTextConfig,
 } from 'openai/resources/responses/responses';
 import type { ReasoningEffort } from 'openai/resources/shared';
@@ -20,8 +18,9 @@ import { withVendorFields, type Adapter, type Plan } from '../core/adapter.ts';
 import { weave, type BlockReader } from '../core/native-turns.ts';
 import { isReasoningModel } from './models.ts';
 import { readEvents, readResponse } from './responses-reply.ts';
-import { post, type Server } from './server.ts';
+import { fetchEvents, fetchWhole, type Server } from './server.ts';
 
+const PATH = '/responses';
 const CALL_ID = /^[\w-]{1,64}$/;
 const SMALLEST_OUTPUT_LIMIT = 16;
 
@@ -35,8 +34,8 @@ export function responsesAdapter(server: Server): Adapter<ResponseCreateParams> 
     encode: (request, plan) =>
       withVendorFields(encode(server.modelId, request, plan), request.vendorFields?.['openai-responses']),
     async send(body, draft, signal) {
-      if (!body.stream) return readResponse(await post<Response>(server, '/responses', body, signal), draft);
-      await readEvents(await post<AsyncIterable<ResponseStreamEvent>>(server, '/responses', body, signal), draft);
+      if (!body.stream) return readResponse(await fetchWhole(server.client, PATH, body, signal), draft);
+      await readEvents(await fetchEvents(server.client, PATH, body, signal), draft);
     },
   };
 }

@@ -1,5 +1,5 @@
 import { usageOf, type ModelRequest, type Usage } from '@daa/spec';
-import type OpenAI from 'openai';
+import type { APIPromise, OpenAI } from 'openai';
 import type { Feature } from '../core/features.ts';
 import { LONGEST_TIMEOUT_MS } from '../core/settings.ts';
 
@@ -12,15 +12,35 @@ export interface Server {
 }
 
 /** `create` would pass every value of the body through a callback as it is serialised, which long histories feel. */
-export function post<Reply>(
-  { client }: Server,
+function post<Reply>(
+  client: OpenAI,
   path: string,
-  body: { stream?: boolean | null },
+  body: object,
+  stream: boolean,
+  signal: AbortSignal,
+): APIPromise<Reply> {
+  // Naming the scheme keeps an admin key in the environment from being sent in place of the API key.
+  const security = { bearerAuth: true };
+  return client.post(path, { body, stream, signal, maxRetries: 0, timeout: LONGEST_TIMEOUT_MS, __security: security });
+}
+
+export async function fetchWhole<Reply>(
+  client: OpenAI,
+  path: string,
+  body: object,
   signal: AbortSignal,
 ): Promise<Reply> {
-  const options = { body, stream: Boolean(body.stream), signal, maxRetries: 0, timeout: LONGEST_TIMEOUT_MS };
-  // Naming the scheme keeps an admin key in the environment from being sent in place of the API key.
-  return client.post<Reply>(path, { ...options, __security: { bearerAuth: true } });
+  const response = await post(client, path, body, false, signal).asResponse();
+  return (await response.json()) as Reply;
+}
+
+export function fetchEvents<Event>(
+  client: OpenAI,
+  path: string,
+  body: object,
+  signal: AbortSignal,
+): Promise<AsyncIterable<Event>> {
+  return post(client, path, body, true, signal);
 }
 
 /** Throws the error that some servers send in a reply whose status is 200. */
