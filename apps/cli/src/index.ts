@@ -1,7 +1,7 @@
 import { Command } from 'commander';
-export type { Config } from './config/schema.ts';
 import { defineBench } from './commands/bench/define.ts';
 import { defineData } from './commands/data/define.ts';
+import { defineDemo } from './commands/demo/define.ts';
 import { defineDoctor } from './commands/doctor/define.ts';
 import { defineRecord } from './commands/record/define.ts';
 import { defineRun } from './commands/run/define.ts';
@@ -13,12 +13,15 @@ import { definePaper } from './commands/paper/define.ts';
 import { defineServe } from './commands/serve/define.ts';
 import { defineSim } from './commands/sim/define.ts';
 
+export type { Config } from './config/schema.ts';
+
 /** Runs the `daa` program. Each command loads its own code only when it is called, which keeps start-up short. */
 export async function main(argv: readonly string[]): Promise<void> {
   const program = new Command('daa')
     .description('Dynamic Agent Arbitrator: pay for the premium model only on the steps that need it.')
     .showHelpAfterError('Add --help to see the options.');
   const definitions = [
+    defineDemo,
     defineInit,
     defineDoctor,
     defineRun,

@@ -1,4 +1,5 @@
 import { createRandom, InputError } from '@daa/spec';
+import { mean } from '../fit/linear.ts';
 import { betaQuantile } from './distributions.ts';
 
 export interface Interval {
@@ -12,10 +13,6 @@ export interface Estimate extends Interval {
 
 export const CONFIDENCE = 0.95;
 const RESAMPLES = 1000;
-
-export function mean(values: readonly number[]): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
-}
 
 /** The exact two-sided interval for a rate. */
 export function clopperPearson(successes: number, trials: number, confidence = CONFIDENCE): Interval {

@@ -1,0 +1,71 @@
+import { basename } from 'node:path';
+import { loadPolicy } from '@daa/engine';
+import { InputError } from '@daa/spec';
+import { readRecording, writeAtomically } from '@daa/spec/files';
+import {
+  caveatsOf,
+  comparisonPage,
+  crossValidate,
+  evaluatePolicy,
+  methodsTable,
+  policyPage,
+  spendingTable,
+  summaryTable,
+  verdictOf,
+} from '@daa/training';
+import { encoderFor, loadParts } from '../../config/parts.ts';
+import { checkOutputPath } from '../../output-path.ts';
+import { note, print, table, withProgress } from '../../output.ts';
+import type { EvalFlags } from './define.ts';
+
+const DEFAULT_REPORT = 'daa-report.html';
+
+export async function evaluate(recording: string, flags: EvalFlags): Promise<void> {
+  const { policy, premium, config, report = policy === undefined && DEFAULT_REPORT } = flags;
+  if (report) await checkOutputPath('--report', report, [recording, policy, config]);
+  const makePage = await (policy === undefined ? compare(recording, premium, flags) : replay(recording, policy, flags));
+  if (!report) return;
+  await writeAtomically(report, await makePage());
+  note(`Wrote the report to ${report}.`);
+}
+
+type MakePage = () => Promise<string>;
+
+async function replay(recording: string, policyPath: string, flags: EvalFlags): Promise<MakePage> {
+  const policy = await loadPolicy(policyPath);
+  const { encoder = await encoderFor(policy.pins?.encoder), diversity } = await loadParts(flags);
+  const questions = await readRecording(recording);
+  const result = await withProgress('Replaying', (onProgress) =>
+    evaluatePolicy(questions, { policy, premium: flags.premium, seed: flags.seed, encoder, diversity, onProgress }),
+  );
+  print(flags, result, () =>
+    [
+      ...caveatsOf(result),
+      table(...summaryTable(`On ${result.questions} questions`, [{ ...result, label: 'DAA' }], result.premium)),
+      result.words.join('\n'),
+      table(...spendingTable(result)),
+    ].join('\n\n'),
+  );
+  return () => policyPage(result, basename(recording));
+}
+
+async function compare(recording: string, premium: string | undefined, flags: EvalFlags): Promise<MakePage> {
+  if (premium === undefined) {
+    throw new InputError('Give --policy FILE to replay a policy, or --premium MODEL to compare routing methods.');
+  }
+  const { folds, split, ablations, seed } = flags;
+  const parts = await loadParts(flags);
+  const questions = await readRecording(recording);
+  const result = await withProgress('Cross-validating', (onProgress) =>
+    crossValidate(questions, { premium, folds, split, ablations, seed, onProgress, ...parts }),
+  );
+  print(flags, result, () =>
+    [
+      ...caveatsOf(result),
+      table(...summaryTable(`DAA on ${result.questions} questions`, result.methods.daa!.points, result.premium)),
+      table(...methodsTable(result)),
+      `${verdictOf(result)}\nBrackets hold 95% paired bootstrap intervals.`,
+    ].join('\n\n'),
+  );
+  return () => comparisonPage(result, basename(recording));
+}

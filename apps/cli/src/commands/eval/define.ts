@@ -1,0 +1,35 @@
+import { Option, type Command } from 'commander';
+import { integerIn, jsonOption, seedOption, type JsonFlag } from '../../options.ts';
+
+export interface EvalFlags extends JsonFlag {
+  policy?: string;
+  premium?: string;
+  folds?: number;
+  split?: 'random' | 'tag';
+  ablations?: boolean;
+  report?: string | false;
+  seed: number;
+  config?: string;
+  encoder?: string;
+}
+
+export function defineEval(program: Command): void {
+  const comparisonOption = (flags: string, description: string): Option =>
+    new Option(flags, description).conflicts('policy');
+  program
+    .command('eval')
+    .description('replay a policy on a recording, or compare DAA with other routers by cross-validation')
+    .argument('<recording>', 'answers of every model to your questions, as `daa record` writes them')
+    .option('--policy <file>', 'replay this policy through the arbitrator')
+    .option('--premium <model>', 'the model to compare with; a policy names its own')
+    .addOption(comparisonOption('--folds <n>', 'folds of the comparison (default: 5)').argParser(integerIn(2, 100)))
+    .addOption(comparisonOption('--split <by>', 'by tag, to measure new kinds of work').choices(['random', 'tag']))
+    .addOption(comparisonOption('--ablations', 'also fit DAA without divergence, encoder and PPO (slower)'))
+    .option('--report <file>', 'the HTML report to write (default for a comparison: daa-report.html)')
+    .option('--no-report', 'write no report')
+    .option('--config <file>', 'a configuration with your own encoder or answer extractor')
+    .option('--encoder <name>', 'lexical (the default), minilm, or a .json file of weights')
+    .addOption(seedOption())
+    .addOption(jsonOption())
+    .action(async (recording: string, flags: EvalFlags) => (await import('./action.ts')).evaluate(recording, flags));
+}

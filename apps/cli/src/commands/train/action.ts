@@ -1,0 +1,36 @@
+import { readRecording, writeAtomically } from '@daa/spec/files';
+import { caveatsOf, spendingTable, summaryTable, trainPolicy, type Training } from '@daa/training';
+import { loadParts } from '../../config/parts.ts';
+import { checkOutputPath } from '../../output-path.ts';
+import { print, table, withProgress } from '../../output.ts';
+import type { TrainFlags } from './define.ts';
+
+export async function train(recording: string, flags: TrainFlags): Promise<void> {
+  const { premium, out, uncertified, seed } = flags;
+  await checkOutputPath('--out', out, [recording, flags.config]);
+  const parts = await loadParts(flags);
+  const questions = await readRecording(recording);
+  const { policy, ...training } = await withProgress('Training', (onProgress) =>
+    trainPolicy(questions, { premium, maxLoss: flags.maxLoss / 100, uncertified, seed, onProgress, ...parts }),
+  );
+  await writeAtomically(out, `${JSON.stringify(policy)}\n`);
+  print(flags, { out, certificate: policy.certificate, ...training }, describe);
+}
+
+function describe(training: Omit<Training, 'policy'> & { out: string }): string {
+  const { status, note, questions, accuracy, costUsd, latencyMs, premium, behaviour, moreQuestions, out } = training;
+  const { fitted, heldOut, copies, skipped } = questions;
+  const heading = heldOut > 0 ? `On ${heldOut} held-out questions` : `Estimated on ${fitted} questions`;
+  return [
+    note,
+    ...caveatsOf({ ...training, skipped }),
+    copies > 0 && `Held-out prompts count once each, which leaves out ${copies} repeats.`,
+    behaviour && table(...summaryTable(heading, [{ label: `DAA, ${status}`, accuracy, costUsd, latencyMs }], premium)),
+    behaviour?.words.join('\n'),
+    behaviour && table(...spendingTable(behaviour)),
+    heldOut > 0 && moreQuestions && 'To take a policy on its estimate alone, with no bound, add --uncertified.',
+    `Wrote ${out}. To use it, name it as "policy" in your configuration.`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}

@@ -1,0 +1,28 @@
+import type { Command } from 'commander';
+import { jsonOption, numberIn, seedOption, type JsonFlag } from '../../options.ts';
+
+export interface TrainFlags extends JsonFlag {
+  premium: string;
+  out: string;
+  maxLoss: number;
+  uncertified?: boolean;
+  seed: number;
+  config?: string;
+  encoder?: string;
+}
+
+export function defineTrain(program: Command): void {
+  program
+    .command('train')
+    .description('learn the cheapest policy that is shown to stay close to the premium model')
+    .argument('<recording>', 'answers of every model to your questions, as `daa record` writes them')
+    .requiredOption('--premium <model>', 'the model to stay close to')
+    .requiredOption('--out <policy>', 'where to write the policy')
+    .option('--max-loss <points>', 'the accuracy that may be lost, in percentage points', numberIn(0, 100), 2)
+    .option('--uncertified', 'fit to every question and trust the estimate; the policy then has NO bound')
+    .option('--config <file>', 'a configuration with your own encoder or answer extractor')
+    .option('--encoder <name>', 'lexical (the default), minilm, or a .json file of weights')
+    .addOption(seedOption())
+    .addOption(jsonOption())
+    .action(async (recording: string, flags: TrainFlags) => (await import('./action.ts')).train(recording, flags));
+}

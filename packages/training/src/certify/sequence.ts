@@ -1,0 +1,108 @@
+import { normalQuantile } from '../statistics/distributions.ts';
+import { CONFIDENCE } from '../statistics/intervals.ts';
+import { nonInferiorityPValue, nonInferiorityScore, type PairedCounts } from '../statistics/paired-tests.ts';
+
+/** How a policy did against the premium model on some questions. */
+export interface Showing extends PairedCounts {
+  /** Its cost as a share of the premium model's. */
+  costShare: number;
+}
+
+/** A policy that hands a random share of its steps straight to the premium model, which scales its loss down. */
+export interface Mix {
+  policy: number;
+  premiumShare: number;
+}
+
+export interface TestedMix extends Mix {
+  pValue: number;
+  passed: boolean;
+}
+
+/** More than half would certify even a useless model, by asking it seldom. */
+const PREMIUM_SHARES = [0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5];
+/** A saving of under 5% is not worth any risk. */
+const MAX_COST_SHARE = 0.95;
+const POWER = 0.8;
+const MAX_QUESTIONS = 100_000;
+
+export function savesEnough(costShare: number): boolean {
+  return costShare <= MAX_COST_SHARE;
+}
+
+function costShareOf({ costShare }: Pick<Showing, 'costShare'>, premiumShare: number): number {
+  return premiumShare + (1 - premiumShare) * costShare;
+}
+
+/** The mix loses at most `maxLoss` exactly when its policy loses at most this. */
+function marginOf(maxLoss: number, premiumShare: number): number {
+  return Math.min(1, maxLoss / (1 - premiumShare));
+}
+
+function savingMixes(showings: readonly Showing[]): (Mix & { showing: Showing; cost: number })[] {
+  return showings
+    .flatMap((showing, policy) =>
+      PREMIUM_SHARES.map((premiumShare) => ({
+        policy,
+        premiumShare,
+        showing,
+        cost: costShareOf(showing, premiumShare),
+      })),
+    )
+    .filter(({ cost }) => savesEnough(cost));
+}
+
+/**
+ * Orders the mixes from the likeliest to pass to the cheapest, leaving out any that a cheaper one outscores.
+ * `expected` must come from the fitting questions alone.
+ */
+export function planSequence(expected: readonly Showing[], maxLoss: number): Mix[] {
+  const sequence: Mix[] = [];
+  let bestScore = -Infinity;
+  for (const { policy, premiumShare, showing } of savingMixes(expected).sort(
+    (first, second) => first.cost - second.cost,
+  )) {
+    const score = nonInferiorityScore(showing, marginOf(maxLoss, premiumShare));
+    if (score <= bestScore) continue;
+    bestScore = score;
+    sequence.unshift({ policy, premiumShare });
+  }
+  return sequence;
+}
+
+/**
+ * Fixed-sequence testing: each mix is tested at the full level, and the first failure ends it. A mix over the bound can
+ * only pass if the first such mix passes, so all the passes hold together at 95% confidence.
+ */
+export function testInSequence(sequence: readonly Mix[], heldOut: readonly Showing[], maxLoss: number): TestedMix[] {
+  const tested: TestedMix[] = [];
+  for (const mix of sequence) {
+    const pValue = nonInferiorityPValue(heldOut[mix.policy]!, marginOf(maxLoss, mix.premiumShare));
+    const passed = pValue <= 1 - CONFIDENCE;
+    tested.push({ ...mix, pValue, passed });
+    if (!passed) break;
+  }
+  return tested;
+}
+
+/** The cheapest mix that passed and saves on the held-out questions. Any passed mix may be picked, by any rule. */
+export function cheapestPassed(tested: readonly TestedMix[], heldOut: readonly Showing[]): TestedMix | undefined {
+  const cost = ({ policy, premiumShare }: Mix): number => costShareOf(heldOut[policy]!, premiumShare);
+  return tested
+    .filter((mix) => mix.passed && savesEnough(cost(mix)))
+    .sort((first, second) => cost(first) - cost(second))[0];
+}
+
+/**
+ * By what factor the held-out questions would have to grow for a saving to pass four times in five, if the rates seen
+ * so far hold. Undefined when no policy that saves looks to be within the bound.
+ */
+export function growthNeeded(heldOut: readonly Showing[], maxLoss: number): number | undefined {
+  const wanted = normalQuantile(CONFIDENCE) + normalQuantile(POWER);
+  // The score grows with the square root of the sample.
+  const scores = savingMixes(heldOut).map(({ showing, premiumShare }) =>
+    nonInferiorityScore(showing, marginOf(maxLoss, premiumShare)),
+  );
+  const growth = (wanted / Math.max(0, ...scores)) ** 2;
+  return growth * (heldOut[0]?.questions ?? 0) <= MAX_QUESTIONS ? growth : undefined;
+}

@@ -1,0 +1,129 @@
+import { setImmediate } from 'node:timers/promises';
+import type { Diversity, Encoder, RecordedQuestion } from '@daa/spec';
+import { agreementCascade } from '../baselines/agreement-cascade.ts';
+import { paperTeam } from '../baselines/paper-team.ts';
+import { promptRouter } from '../baselines/prompt-router.ts';
+import { costWeightLabel, scoreOfModel, type Baseline, type Result } from '../baselines/router.ts';
+import { oracle, singleModel } from '../baselines/single-models.ts';
+import { dealFolds, promptGroups, type Split } from '../certify/split.ts';
+import { premiumAttempt, type Dataset, type Outcome } from '../dataset/dataset.ts';
+import { prepareDataset } from '../dataset/prepare.ts';
+import { replayPolicy } from '../dataset/replay.ts';
+import { COST_WEIGHTS, fitPolicies, type Ablation } from '../fit/fit.ts';
+import { behaviourOf, sampleDecisions, type Behaviour, type SampleDecision } from './behaviour.ts';
+import { compareMethods, summaryOf, type MethodResult, type Point, type Series, type Summary } from './compare.ts';
+import { ONE_POINT } from './frontier.ts';
+
+export interface CrossValidationOptions {
+  premium: string;
+  folds?: number;
+  /** `tag` keeps each question's first tag in one fold, which measures new kinds of work. */
+  split?: Split;
+  /** Also fits DAA without each of its parts, which takes about three times as long. */
+  ablations?: boolean;
+  seed?: number;
+  encoder?: Encoder;
+  diversity?: Diversity;
+  onProgress?: (done: number, total: number) => void;
+}
+
+export interface CrossValidation {
+  questions: number;
+  /** Questions left out because the premium model did not answer them. */
+  skipped: number;
+  folds: number;
+  split: Split;
+  seed: number;
+  gradedBy: Dataset['gradedBy'];
+  premium: Summary & { model: string };
+  methods: Record<string, MethodResult>;
+  /** The baseline that comes within one point of the premium model most cheaply. */
+  bestBaseline: string;
+  /** DAA's cheapest setting within one point of the premium model, or else its most accurate. */
+  featured: Point & Behaviour & { samples: SampleDecision[] };
+}
+
+const RIVALS: Record<string, Baseline> = { singleModel, agreementCascade, promptRouter, paperTeam };
+const ABLATED: Record<string, Ablation> = {
+  daaNoDivergence: 'no-divergence',
+  daaNoEncoder: 'no-encoder',
+  daaNoPpo: 'no-ppo',
+};
+
+/** Compares DAA with other ways to route. Each is tuned on the training folds alone and scored on the rest. */
+export async function crossValidate(
+  questions: readonly RecordedQuestion[],
+  { folds = 5, split = 'random', ablations = false, seed = 1, onProgress, ...parts }: CrossValidationOptions,
+): Promise<CrossValidation> {
+  const dataset = await prepareDataset(questions, parts);
+  const { rows } = dataset;
+  const variants = Object.entries({ daa: undefined, ...(ablations && ABLATED) });
+  const methods = new Map<string, Series[]>();
+  function keep(method: string, labels: readonly string[], test: readonly number[], results: Result[][]): void {
+    const series = methods.get(method) ?? labels.map((label) => ({ label, results: new Array<Result>(rows.length) }));
+    methods.set(method, series);
+    series.forEach((setting, index) => test.forEach((row, place) => (setting.results[row] = results[index]![place]!)));
+  }
+
+  const dealt = dealFolds(dataset, folds, split, seed);
+  for (const [fold, test] of dealt.entries()) {
+    const training = dealt.filter((other) => other !== test).flat();
+    for (const [index, [name, ablation]] of variants.entries()) {
+      const finished = fold * variants.length + index;
+      const files = await fitPolicies(dataset, training, {
+        seed,
+        ablation,
+        onProgress: (done, total) => onProgress?.(finished * total + done, folds * variants.length * total),
+      });
+      keep(
+        name,
+        COST_WEIGHTS.map(costWeightLabel),
+        test,
+        files.map((file) => replayPolicy(dataset, file, test)),
+      );
+    }
+    for (const [name, tune] of Object.entries({ ...RIVALS, oracle })) {
+      const routers = tune(
+        dataset,
+        training.map((row) => rows[row]!),
+      );
+      const results = routers.map((router) => test.map((row) => router.route(rows[row]!)));
+      keep(
+        name,
+        routers.map(({ label }) => label),
+        test,
+        results,
+      );
+      await setImmediate();
+    }
+  }
+
+  const premium = rows.map(premiumAttempt);
+  const [cheapest] = dataset.models
+    .map((_, model) => scoreOfModel(rows, model))
+    .sort((first, second) => first.costUsd - second.costUsd);
+  const results = compareMethods({ methods, premium, cheapest: cheapest!, groups: promptGroups(dataset), seed });
+  const costOf = (name: string): number => results[name]!.costWithinOnePoint.value;
+  const point = featuredPoint(results.daa!.points);
+  const outcomes = methods.get('daa')!.find(({ label }) => label === point.label)!.results as Outcome[];
+  return {
+    questions: rows.length,
+    skipped: dataset.skipped,
+    folds,
+    split,
+    seed,
+    gradedBy: dataset.gradedBy,
+    premium: { model: dataset.premium, ...summaryOf(premium) },
+    methods: results,
+    bestBaseline: Object.keys(RIVALS).reduce((best, name) => (costOf(name) < costOf(best) ? name : best)),
+    featured: { ...point, ...behaviourOf(dataset, rows, outcomes), samples: sampleDecisions(dataset, outcomes) },
+  };
+}
+
+function featuredPoint(points: readonly Point[]): Point {
+  const cheapFirst = points.toSorted((first, second) => first.costUsd - second.costUsd);
+  return (
+    cheapFirst.find(({ accuracyGap }) => accuracyGap.value >= -ONE_POINT) ??
+    cheapFirst.reduce((best, point) => (point.accuracy > best.accuracy ? point : best))
+  );
+}

@@ -1,0 +1,98 @@
+import { formatPercent, plot, type Html } from '@daa/report';
+import type { Behaviour } from '../evaluate/behaviour.ts';
+import type { CrossValidation } from '../evaluate/cross-validate.ts';
+import type { Score } from '../baselines/router.ts';
+import { envelopeOf, ONE_POINT } from '../evaluate/frontier.ts';
+import { methodName } from './tables.ts';
+
+const COLOURS: Record<string, string> = {
+  daa: '#1f5fd6',
+  agreementCascade: '#e08a00',
+  promptRouter: '#2a9d6f',
+  paperTeam: '#b05cc7',
+  singleModel: '#6b7484',
+};
+const LEAST_COST_SHARE = 0.001;
+const MOST_COST_SHARE = 1.6;
+const ACCURACY_MARGIN = 0.015;
+const MIX_STEPS = 24;
+const COST_TICKS = [0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1];
+
+/** Accuracy against cost: each method's out-of-fold points, and the mixes along their envelope. */
+export function frontierChart({ methods, premium }: CrossValidation): Promise<Html> {
+  const shown = Object.keys(COLOURS);
+  const place = (method: string) => (point: Score) => ({
+    method: methodName(method),
+    cost: Math.max(LEAST_COST_SHARE, point.costUsd / premium.costUsd || 0),
+    accuracy: point.accuracy,
+  });
+  const dots = shown.toReversed().flatMap((method) => methods[method]!.points.map(place(method)));
+  const lines = shown
+    .toReversed()
+    .flatMap((method) => mixesAlong(envelopeOf(methods[method]!.points)).map(place(method)));
+  const floor = Math.min(premium.accuracy - ONE_POINT, ...methods.daa!.points.map(({ accuracy }) => accuracy));
+  const top = Math.max(premium.accuracy, ...dots.map(({ accuracy }) => accuracy));
+  const cheapest = Math.min(1, ...dots.map(({ cost }) => cost));
+  const reference = { cost: 1, accuracy: premium.accuracy };
+  const position = { x: 'cost', y: 'accuracy', clip: true };
+  const isDaa = ({ method }: { method: string }): boolean => method === methodName('daa');
+
+  return plot((Plot) => ({
+    x: {
+      type: 'log',
+      label: 'Cost, as a share of the premium model’s',
+      domain: [cheapest / 1.2, MOST_COST_SHARE],
+      ticks: COST_TICKS.filter((tick) => tick >= cheapest / 1.2),
+      tickFormat: (share: number) => formatPercent(share, share < 0.01 ? 1 : 0),
+    },
+    y: {
+      label: 'Accuracy',
+      domain: [Math.max(0, floor - ACCURACY_MARGIN), top + ACCURACY_MARGIN / 2],
+      tickFormat: (share: number) => formatPercent(share),
+    },
+    color: { domain: shown.map(methodName), range: Object.values(COLOURS) },
+    marks: [
+      Plot.ruleY([premium.accuracy - ONE_POINT], { strokeDasharray: '4 4' }),
+      Plot.text([premium.accuracy - ONE_POINT], {
+        y: Plot.identity,
+        text: () => 'within one point',
+        frameAnchor: 'left',
+        dx: 6,
+        dy: -8,
+      }),
+      Plot.line(lines, {
+        ...position,
+        stroke: 'method',
+        strokeWidth: (line: { method: string }) => (isDaa(line) ? 3 : 1.5),
+      }),
+      Plot.dot(dots, { ...position, fill: 'method', r: 3.5 }),
+      Plot.dot([reference], { ...position, r: 7, strokeWidth: 2 }),
+      Plot.text([reference], { ...position, text: () => 'premium', dy: -15 }),
+    ],
+  }));
+}
+
+// A mix is a straight line in cost, which the logarithmic axis bends.
+function mixesAlong(envelope: readonly Score[]): Score[] {
+  return envelope.flatMap((from, index) => {
+    const to = envelope[index + 1];
+    if (!to) return [from];
+    return Array.from({ length: MIX_STEPS }, (_, step) => ({
+      costUsd: from.costUsd + ((to.costUsd - from.costUsd) * step) / MIX_STEPS,
+      accuracy: from.accuracy + ((to.accuracy - from.accuracy) * step) / MIX_STEPS,
+    }));
+  });
+}
+
+/** The policy's bill by model, beside the premium model's alone. */
+export function spendingChart({ spending }: Behaviour, premium: Score & { model: string }): Promise<Html> {
+  const bars = [{ bill: 'Premium alone', ...premium }, ...spending.map((part) => ({ bill: 'DAA', ...part }))];
+  return plot((Plot) => ({
+    height: 130,
+    marginLeft: 110,
+    x: { label: 'USD per 1,000 questions' },
+    y: { label: null, grid: false },
+    color: { type: 'categorical' },
+    marks: [Plot.barX(bars, { y: 'bill', x: ({ costUsd }: { costUsd: number }) => costUsd * 1000, fill: 'model' })],
+  }));
+}
