@@ -71,14 +71,15 @@ class Exchange {
   async answer(call: Call, client: Client, memory: Memory, signal: AbortSignal): Promise<void> {
     const { names, steering, premium, budgets, metrics, sampler } = this.#service;
     const target = names.resolve(call.model);
-    const request = await restoreNativeTurns(call.request, memory);
+    const lead = target === ARBITRATED ? premium : target;
+    const request = await restoreNativeTurns(call.request, memory, lead.modelId);
     const { loaded } = steering;
     const mode = target === ARBITRATED ? steering.mode : 'pass-through';
     const premiumServes = mode === 'shadow' || mode === 'drift';
+    const { arbitrator } = mode === 'policy' && loaded ? loaded : this.#service;
     const options: StepOptions = {
       signal,
-      model: premiumServes ? premium : mode === 'pass-through' ? target : undefined,
-      policy: mode === 'policy' ? loaded?.policy : undefined,
+      model: premiumServes || mode === 'pass-through' ? lead.name : undefined,
       budget: budgets.of(`key:${client.name}`),
       onDecision: (record) => {
         this.#record = mode === 'pass-through' ? { ...record, savedUsd: 0 } : record;
@@ -86,7 +87,7 @@ class Exchange {
       },
     };
     const step = async (streaming?: StepOptions): Promise<StepResult> => {
-      const result = await this.#service.arbitrator.step(request, { ...options, ...streaming });
+      const result = await arbitrator.step(request, { ...options, ...streaming });
       await rememberNativeTurn(request, result.answer, memory);
       return result;
     };

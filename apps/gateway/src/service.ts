@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
-import { createArbitrator, createDiversity } from '@daa/core';
-import { InputError, type Arbitrator, type ArbitratorOptions } from '@daa/spec';
+import { createArbitrator, createDiversity, memoryWarmth } from '@daa/core';
+import { InputError, type Arbitrator, type ArbitratorOptions, type Encoder, type Model, type Policy } from '@daa/spec';
 import { Activity } from './activity.ts';
 import { Access } from './http/access.ts';
 import { RecordingFile } from './learning/recording-file.ts';
@@ -28,6 +28,8 @@ export interface GatewayOptions extends ArbitratorOptions {
   port?: number;
   /** A policy file, which is loaded again whenever it changes. */
   policyPath?: string;
+  /** Finds the encoder that a policy names, when `encoder` is not set. The lexical one needs no finding. */
+  encoderFor?: (id: string) => Promise<Encoder | undefined>;
   /** Where replicas share their state. */
   redisUrl?: string;
   /** Where the client keys are read from, such as `process.env`. */
@@ -44,7 +46,8 @@ export interface Service {
   settings: Settings;
   access: Access;
   names: ModelNames;
-  premium: string;
+  premium: Model;
+  /** Has no trained policy. */
   arbitrator: Arbitrator;
   stores: Stores;
   budgets: Budgets;
@@ -61,7 +64,9 @@ export async function createService(options: GatewayOptions & { host: string }):
     gateway,
     host,
     port,
+    policy,
     policyPath,
+    encoderFor,
     redisUrl,
     environment = {},
     folder = '.',
@@ -89,23 +94,23 @@ export async function createService(options: GatewayOptions & { host: string }):
     await budgets.standings();
 
     const diversity = given.diversity ?? createDiversity();
-    const wiring = { ...given, budget, diversity, warmth: given.warmth ?? stores.warmth };
+    const wiring = { ...given, budget, diversity, warmth: given.warmth ?? stores.warmth ?? memoryWarmth(given.clock) };
     const arbitrator = createArbitrator(wiring);
     const steering = new Steering({
       settings,
       ledger: stores.ledger,
       log,
       policyPath,
-      check: (policy) => createArbitrator({ ...wiring, policy }),
+      arbitratorFor: arbitratorMaker(wiring, encoderFor),
     });
-    await steering.start(given.policy);
+    await steering.start(policy);
 
     const metrics = new Metrics();
-    const shared = { settings, premium: given.premium.name, arbitrator, budgets, steering, metrics, log };
+    const shared = { settings, premium: given.premium, arbitrator, budgets, steering, metrics, log };
     const sampler = new Sampler({
       ...shared,
       diversity,
-      economy: pool.slice(1).map(({ name }) => name),
+      economy: given.economy ?? [],
       recording,
       random,
     });
@@ -114,6 +119,19 @@ export async function createService(options: GatewayOptions & { host: string }):
     stores.close();
     throw error;
   }
+}
+
+/** Policies come and go, but an encoder may hold a model in memory, so each is made once. */
+function arbitratorMaker(
+  wiring: ArbitratorOptions,
+  encoderFor: GatewayOptions['encoderFor'],
+): (policy: Policy) => Promise<Arbitrator> {
+  const encoders = new Map<string | undefined, Encoder | undefined>();
+  return async (policy) => {
+    const id = policy.pins?.encoder;
+    if (id !== undefined && !wiring.encoder && !encoders.has(id)) encoders.set(id, await encoderFor?.(id));
+    return createArbitrator({ ...wiring, policy, encoder: wiring.encoder ?? encoders.get(id) });
+  };
 }
 
 async function prepareShadow(

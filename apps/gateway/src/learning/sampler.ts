@@ -7,6 +7,7 @@ import {
   type Arbitrator,
   type Diversity,
   type Message,
+  type Model,
   type ModelRequest,
   type RecordedAnswer,
   type StepResult,
@@ -27,8 +28,8 @@ type Purpose = 'shadow' | 'audit';
 interface SamplerParts {
   arbitrator: Arbitrator;
   diversity: Diversity;
-  premium: string;
-  economy: readonly string[];
+  premium: Model;
+  economy: readonly Model[];
   settings: Settings;
   budgets: Budgets;
   steering: Steering;
@@ -76,7 +77,7 @@ export class Sampler {
     this.#sample('audit', loaded.drift ? settings.audit.sampleRate : 0, async (signal) => {
       // The bound is a share of all answers, so the premium model's own count too, at no cost.
       const agrees =
-        served.chosen === premium ||
+        served.chosen === premium.name ||
         this.#agree(request, served.answer, (await this.#ask('audit', request, premium, signal)).answer);
       metrics.audited(agrees);
       await steering.audited(loaded, !agrees);
@@ -105,10 +106,10 @@ export class Sampler {
     this.#lastOutcome[purpose] = outcome;
   }
 
-  #ask(purpose: Purpose, request: ModelRequest, model: string, signal: AbortSignal): Promise<StepResult> {
+  #ask(purpose: Purpose, request: ModelRequest, model: Model, signal: AbortSignal): Promise<StepResult> {
     const { arbitrator, budgets, metrics } = this.#parts;
     return arbitrator.step(request, {
-      model,
+      model: model.name,
       signal,
       budget: budgets.of(purpose),
       onDecision: (record) => metrics.overhead(purpose, record),

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { stat } from 'node:fs/promises';
 import { policyFrom, readPolicyFile } from '@daa/engine';
-import { errorMessage, InputError, type Policy } from '@daa/spec';
+import { errorMessage, InputError, type Arbitrator, type Policy } from '@daa/spec';
 import type { Log, Settings } from '../settings.ts';
 import type { Account, Ledger } from '../state/stores.ts';
 import { DriftTest } from './drift-test.ts';
@@ -13,7 +13,8 @@ export type Mode = (typeof MODES)[number];
 export interface LoadedPolicy {
   /** A digest of its content. */
   id: string;
-  policy: Policy;
+  name: string;
+  arbitrator: Arbitrator;
   /** Present when the policy has a certificate. */
   drift: DriftTest | undefined;
 }
@@ -23,8 +24,8 @@ interface SteeringParts {
   ledger: Ledger;
   log: Log;
   policyPath: string | undefined;
-  /** Throws if the policy does not fit the pool. */
-  check(policy: Policy): void;
+  /** Rejects if the policy does not fit the pool. */
+  arbitratorFor(policy: Policy): Promise<Arbitrator>;
 }
 
 const ID_LENGTH = 12;
@@ -94,21 +95,19 @@ export class Steering {
 
   async #load(path: string): Promise<void> {
     const file = await readPolicyFile(path);
-    const policy = policyFrom(file);
     try {
-      this.#parts.check(policy);
+      await this.#adopt(policyFrom(file), file);
     } catch (cause) {
       throw new InputError(`${path}: ${errorMessage(cause)}`, { cause });
     }
-    await this.#adopt(policy, file);
   }
 
   async #adopt(policy: Policy, content: object): Promise<void> {
     const id = hash('sha256', JSON.stringify(content)).slice(0, ID_LENGTH);
     if (id === this.loaded?.id) return;
-    const { certificate } = policy;
+    const { name, certificate } = policy;
     const drift = certificate && new DriftTest(certificate.maxDisagreement, this.#parts.settings.audit.falseAlarmRate);
-    const loaded = { id, policy, drift };
+    const loaded = { id, name, arbitrator: await this.#parts.arbitratorFor(policy), drift };
     await this.#shareAlarm(loaded);
     this.loaded = loaded;
   }

@@ -38,7 +38,7 @@ function policyStatus({ mode, loaded, reloadError }: Steering): Content {
     : 'It has no certificate, so it is not audited.';
   return [
     mode === 'drift' ? alert(MODE_TEXTS.drift) : html`<p>${MODE_TEXTS[mode]}</p>`,
-    loaded && html`<p class="note">Policy <code>${loaded.id}</code> (${loaded.policy.name}). ${audits}</p>`,
+    loaded && html`<p class="note">Policy <code>${loaded.id}</code> (${loaded.name}). ${audits}</p>`,
     reloadError && alert(`The policy file was not loaded. ${reloadError}`),
   ];
 }

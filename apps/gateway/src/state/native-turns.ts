@@ -26,7 +26,12 @@ export async function rememberNativeTurn(request: ModelRequest, answer: Answer, 
   await memory.set(keyOf(messageOf(answer), request.messages.at(-1)), JSON.stringify(remembered));
 }
 
-export async function restoreNativeTurns(request: ModelRequest, memory: Memory): Promise<ModelRequest> {
+/** Blocks that the client sent and the gateway does not know are offered to `presumedModelId` alone. */
+export async function restoreNativeTurns(
+  request: ModelRequest,
+  memory: Memory,
+  presumedModelId: string,
+): Promise<ModelRequest> {
   const turns = request.messages.flatMap((message, index) =>
     message.role === 'assistant' ? [{ message, index }] : [],
   );
@@ -38,7 +43,10 @@ export async function restoreNativeTurns(request: ModelRequest, memory: Memory):
   const messages = [...request.messages];
   let prefixes: string[] | undefined;
   turns.forEach(({ message, index }, turn) => {
-    if (found[turn] === undefined) return;
+    if (found[turn] === undefined) {
+      if (message.native) messages[index] = { ...message, native: { ...message.native, model: presumedModelId } };
+      return;
+    }
     const { native, prefix } = JSON.parse(found[turn]) as Remembered;
     const wanted = message.native !== undefined || prefix === undefined;
     // After an edit of the history, a bound block that the client left out would only get the request rejected.

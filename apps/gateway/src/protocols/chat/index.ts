@@ -78,8 +78,7 @@ function chunks(send: Send, includeUsage: boolean): ReplyStream {
 }
 
 function reasoningOf(answer: Answer): object | undefined {
-  const reasoning = nativeBlocks(answer, 'openai-chat').find((block) => 'reasoning_content' in block);
-  return reasoning && { reasoning_content: reasoning.reasoning_content };
+  return nativeBlocks(answer, 'openai-chat')[0];
 }
 
 function wireDelta(delta: Delta): object {

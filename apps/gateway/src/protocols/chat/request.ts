@@ -32,13 +32,15 @@ const toolCall = fields({
   index: opaque,
 });
 
+const reasoningFields = { reasoning_content: optionalText, reasoning: optionalText };
+
 const assistantMessage = fields({
   role: z.literal('assistant'),
   content: textContent.nullish(),
   tool_calls: z.array(toolCall).nullish(),
   refusal: optionalText,
   name: optionalText,
-  reasoning_content: optionalText,
+  ...reasoningFields,
   annotations: opaque,
   parsed: opaque,
   provider_specific_fields: opaque,
@@ -149,7 +151,7 @@ function messageOf(given: z.output<typeof message>): Message {
 }
 
 function assistantOf(given: z.output<typeof assistantMessage>): AssistantMessage {
-  const { reasoning_content } = given;
+  const reasoning = pick(given, reasoningFields);
   return {
     role: 'assistant',
     content: given.content == null ? null : (contentOf(given.content) as string | TextPart[]),
@@ -162,7 +164,7 @@ function assistantOf(given: z.output<typeof assistantMessage>): AssistantMessage
       refusal: given.refusal,
       name: given.name,
     }),
-    ...(reasoning_content != null && { native: { api: 'openai-chat', blocks: [{ reasoning_content }] } }),
+    ...(reasoning && { native: { api: 'openai-chat', blocks: [reasoning] } }),
   };
 }
 
