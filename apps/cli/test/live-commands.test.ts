@@ -30,7 +30,7 @@ async function project(script, changes = {}) {
 }
 
 test('run accepts agreement, escalates dissent, and bills every call', async () => {
-  const usage = { input: 1000, output: 0 };
+  const usage = { input: 990, output: 10 };
   const { cwd } = await project(({ model, body }) => ({
     text: JSON.stringify(body).includes('hard') ? `${model.charCodeAt(0) * model.length}` : '4',
     usage,
