@@ -85,12 +85,23 @@ export function beliefFeatures(vote: Vote, votes: readonly Vote[], forecast: For
   ];
 }
 
-/** The probability that each vote is right. */
+/** The best-scored of the votes that agree with this one. It is the one that would be accepted. */
+export function spokesmanOf({ group }: Vote, votes: readonly Vote[]): Vote {
+  let best: Vote | undefined;
+  for (const vote of votes) if (vote.group === group && (!best || vote.score > best.score)) best = vote;
+  return best!;
+}
+
+/** For each vote, the probability that its group's answer is right. */
 export function beliefsOf(
   votes: readonly Vote[],
   forecast: Forecast,
-  believer: ArrayLike<number>,
+  believer: readonly number[],
   compares: boolean,
 ): number[] {
-  return votes.map((vote) => sigmoid(dot(believer, beliefFeatures(vote, compares ? votes : [], forecast))));
+  const spokesmen = votes.map((vote) => spokesmanOf(vote, votes));
+  const beliefs = votes.map((vote, index) =>
+    vote === spokesmen[index] ? sigmoid(dot(believer, beliefFeatures(vote, compares ? votes : [], forecast))) : NaN,
+  );
+  return spokesmen.map((spokesman) => beliefs[votes.indexOf(spokesman)]!);
 }

@@ -1,8 +1,9 @@
 import type { Network } from '@daa/policy-ppo';
 import type { EnvObservation } from '@daa/spec';
 import type { Forecast } from './forecast.ts';
-import { clamp, logit } from './maths.ts';
-import { bestOf, type Plan, type PlanNode, type Situation } from './plan.ts';
+import { bestOf, clamp, logit } from './maths.ts';
+import type { Plan, PlanNode } from './plan.ts';
+import type { Situation } from './situation.ts';
 
 /** A decision about to be made. */
 export interface Choice {

@@ -3,12 +3,18 @@ import type { Decision, Policy, StepState } from '@daa/spec';
 import { beliefsOf, scoreFeatures, type Vote } from './belief.ts';
 import { chooseAction } from './choice.ts';
 import { forecastOf, type Forecast } from './forecast.ts';
-import { dot } from './maths.ts';
+import { bestOf, dot } from './maths.ts';
 import { observe, type SeenAnswer } from './observe.ts';
-import { bestOf, finalVote, gainsAt, situationOf } from './plan.ts';
+import { gainsAt } from './plan.ts';
+import { situationOf, standingOf } from './situation.ts';
 import type { LearnedPolicyFile } from './policy-file.ts';
+import { tokenScore } from './tokens.ts';
 
-const ask = (model: string, reason: string): Decision => ({ action: { strategy: 'single', model }, reason });
+const ask = (model: string, reason: string): Decision => ({
+  action: { strategy: 'single', model },
+  reason,
+  final: true,
+});
 const accept = (candidate: number, reason: string): Decision => ({ action: { strategy: 'accept', candidate }, reason });
 
 /** The premium model, or failing that the likeliest answer so far, or failing that whoever can still be asked. */
@@ -48,11 +54,11 @@ export function learnedDecider(file: LearnedPolicyFile): Policy['decide'] {
   const { team, plan, comparesAnswers } = file;
   const nodes = new Map(plan.nodes.map((node) => [node.asked, node]));
   const network = file.network && createNetwork(file.network);
-  const forecasts = new WeakMap<Float32Array, Forecast>();
+  const forecasts = new WeakMap<number[], Forecast>();
 
   function voteOf(view: SeenAnswer, forecast: Forecast): Vote {
     const model = team.indexOf(view.model);
-    const score = dot(file.scorer, scoreFeatures(view, model, forecast));
+    const score = dot(file.scorer, scoreFeatures(view, model, forecast)) + tokenScore(file.tokenWeights, view.tokens);
     return { model, view, score, group: comparesAnswers ? view.group : view.candidate };
   }
 
@@ -73,18 +79,11 @@ export function learnedDecider(file: LearnedPolicyFile): Policy['decide'] {
       );
     };
 
-    const premiumCandidate = state.candidates.findLastIndex(({ model }) => model === state.premium);
-    if (premiumCandidate >= 0) {
-      const vote = finalVote(votes, beliefs);
-      const options = [accept(premiumCandidate, 'premium')];
-      if (vote >= 0 && votes[vote]!.model !== 0) options.unshift(acceptVote(vote, 'outvoted'));
-      return options.find(({ action }) => state.allows(action)) ?? escalate('premium');
-    }
     const node = nodes.get(seatsAsked(file, state) ?? -1);
     if (!node) return escalate('unforeseen');
     if (node.asked === 0 && premiumIsCheaper(file, state)) return escalate('premium-is-cheaper');
 
-    const situation = situationOf(votes, beliefs);
+    const situation = situationOf(standingOf(votes, beliefs, forecast), forecast, file.premiumModel);
     const accepting = acceptVote(situation.leader, 'confident');
     // Further cheap answers cannot make acceptable what the loop reserves for the premium model.
     if (votes.length > 0 && !state.allows(accepting.action)) return escalate('needs-premium');

@@ -14,7 +14,7 @@ export interface Forecaster {
   models: Record<(typeof MODEL_MEASURES)[number], Estimator>[];
 }
 
-export const POOL_MEASURES = ['correct', 'agreeing', 'agreeingButWrong', 'differingButRight'] as const;
+export const POOL_MEASURES = ['correct', 'agreeing', 'agreeingButWrong', 'differingButRight', 'rescued'] as const;
 /** `logCost` is relative to the premium model's mean cost. */
 export const MODEL_MEASURES = ['correct', 'logCost', 'logLength'] as const;
 
@@ -25,22 +25,25 @@ export interface Forecast {
   easeIfAgreed: number;
   easeIfDisputed: number;
   agreeing: number;
+  /** The probability that the premium answer is right where another is wrong. */
+  rescue: number;
   models: { correct: number; cost: number; logLength: number }[];
 }
 
 const LEAST_SHARE = 0.05;
 
-export function estimate({ weights, bias, least, most }: Estimator, task: ArrayLike<number>): number {
+export function estimate({ weights, bias, least, most }: Estimator, task: readonly number[]): number {
   return clamp(bias + dot(weights, task), least, most);
 }
 
-export function forecastOf({ pool, models }: Forecaster, task: ArrayLike<number>): Forecast {
+export function forecastOf({ pool, models }: Forecaster, task: readonly number[]): Forecast {
   const agreeing = clamp(estimate(pool.agreeing, task), LEAST_SHARE, 1 - LEAST_SHARE);
   return {
     ease: logit(estimate(pool.correct, task)),
     easeIfAgreed: -logit(estimate(pool.agreeingButWrong, task) / agreeing),
     easeIfDisputed: logit(estimate(pool.differingButRight, task) / (1 - agreeing)),
     agreeing,
+    rescue: estimate(pool.rescued, task) / Math.max(1 - estimate(pool.correct, task), LEAST_SHARE),
     models: models.map((model) => ({
       correct: clamp(estimate(model.correct, task), 0, 1),
       cost: Math.exp(estimate(model.logCost, task)),

@@ -6,3 +6,5 @@ export * from './observe.ts';
 export * from './plan.ts';
 export * from './policy-file.ts';
 export * from './policy.ts';
+export * from './situation.ts';
+export * from './tokens.ts';

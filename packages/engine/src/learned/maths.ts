@@ -1,4 +1,4 @@
-export function dot(weights: ArrayLike<number>, features: ArrayLike<number>): number {
+export function dot(weights: readonly number[], features: readonly number[]): number {
   let sum = 0;
   for (let index = 0; index < weights.length; index++) sum += weights[index]! * features[index]!;
   return sum;
@@ -16,4 +16,11 @@ export function clamp(value: number, least: number, most: number): number {
 export function logit(probability: number, margin = 0.02): number {
   const bounded = clamp(probability, margin, 1 - margin);
   return Math.log(bounded / (1 - bounded));
+}
+
+/** The index of the first largest value, or -1 when there is none. */
+export function bestOf(values: readonly number[]): number {
+  let best = values.length > 0 ? 0 : -1;
+  for (let index = 1; index < values.length; index++) if (values[index]! > values[best]!) best = index;
+  return best;
 }

@@ -2,12 +2,14 @@ import type { Answer, Encoding, StepState, Trace } from '@daa/spec';
 import { answerFeatures } from './answer-features.ts';
 import { sketchOf, type Sketch } from './sketch.ts';
 import { readTask, type TaskText } from './text.ts';
+import { answerTokens } from './tokens.ts';
 
 /** Policies pin it, so it must change whenever any feature in this folder does. */
 export const FEATURE_VERSION = 1;
 
 export interface AnswerView {
   features: number[];
+  tokens: Uint16Array;
   sketch: Sketch;
 }
 
@@ -22,17 +24,17 @@ export interface SeenAnswer extends AnswerView {
 /** All that a learned policy knows of a step, in training as in service. */
 export interface Observation {
   /** Empty for a policy that uses no encoder. */
-  task: Float32Array;
+  task: number[];
   answers: SeenAnswer[];
 }
 
 interface StepMemory {
   text: TaskText;
-  task?: Float32Array;
+  task?: number[];
   answers: WeakMap<Answer, AnswerView>;
 }
 
-const NO_TASK = new Float32Array(0);
+const NO_TASK: number[] = [];
 
 // A step is observed before each of its decisions, and its texts are read only once.
 const memories = new WeakMap<Trace, StepMemory>();
@@ -50,10 +52,14 @@ export function observe({
     if (fault || !answer) return;
     let view = memory.answers.get(answer);
     if (!view) {
-      view = { features: answerFeatures(answer, reading, memory.text), sketch: sketchOf(reading) };
+      view = {
+        features: answerFeatures(answer, reading, memory.text),
+        tokens: answerTokens(answer, reading, memory.text),
+        sketch: sketchOf(reading),
+      };
       memory.answers.set(answer, view);
     }
-    answers.push({ features: view.features, sketch: view.sketch, candidate, model, group });
+    answers.push({ ...view, candidate, model, group });
   });
   return { task: encoding ? (memory.task ??= taskFeatures(encoding, trace, memory.text)) : NO_TASK, answers };
 }
@@ -61,9 +67,8 @@ export function observe({
 /** How many of the task's features come before its embedding. */
 export const SURFACE_FEATURES = 7;
 
-function taskFeatures({ embedding, complexity }: Encoding, trace: Trace, text: TaskText): Float32Array {
-  const features = new Float32Array(SURFACE_FEATURES + embedding.length);
-  features.set([
+function taskFeatures({ embedding, complexity }: Encoding, trace: Trace, text: TaskText): number[] {
+  return [
     Math.log1p(trace.task.length),
     Math.log1p(trace.steps.reduce((length, step) => length + step.length, trace.context.length)),
     Math.log1p(trace.steps.length),
@@ -71,7 +76,6 @@ function taskFeatures({ embedding, complexity }: Encoding, trace: Trace, text: T
     Math.log1p(text.toolFit.size),
     Math.max(0, ...text.toolFit.values()),
     complexity,
-  ]);
-  features.set(embedding, SURFACE_FEATURES);
-  return features;
+    ...embedding,
+  ];
 }

@@ -56,6 +56,8 @@ export interface LearnedPolicyFile extends CommonFields {
   comparesAnswers: boolean;
   forecaster: Forecaster;
   scorer: number[];
+  /** Empty where the tokens did not validate. */
+  tokenWeights: number[];
   believer: number[];
   premiumModel: PremiumModel;
   plan: Plan;
@@ -134,6 +136,7 @@ const fileSchema: z.ZodType<PolicyFile> = z.discriminatedUnion('kind', [
       models: z.array(z.record(z.enum(MODEL_MEASURES), estimator)),
     }),
     scorer: numbers,
+    tokenWeights: numbers,
     believer: numbers,
     premiumModel: z.object({ rescues: numbers, confirms: numbers, cost: numbers }),
     plan: z.object({

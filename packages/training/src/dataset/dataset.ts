@@ -21,7 +21,7 @@ export interface Row {
   trace: Trace;
   encoding: Encoding;
   /** What a learned policy sees of the task. */
-  task: Float32Array;
+  task: number[];
   /** For each of `Dataset.models`, its samples in order: none where its answer is missing. */
   attempts: Attempt[][];
 }

@@ -5,12 +5,12 @@ import { premiumAttempt, type Dataset } from '../dataset/dataset.ts';
 import { fitEvidence } from './evidence.ts';
 import { mean } from './linear.ts';
 import { FOLDS } from './logistic.ts';
-import { fitPlan, fitUplifts } from './planner.ts';
+import { fitPlan } from './planner.ts';
 import { pickTeam } from './team.ts';
 import { estimateOf, plannedChooser, prune, walkCases } from './walk.ts';
 
 /** The accuracy that one premium answer's mean cost is worth, from careful to cheap. */
-export const COST_WEIGHTS: readonly number[] = [0.005, 0.012, 0.025, 0.045, 0.07, 0.1, 0.14, 0.2, 0.28, 0.4, 0.6, 1.2];
+export const COST_WEIGHTS: readonly number[] = [0.01, 0.03, 0.055, 0.08, 0.11, 0.15, 0.21, 0.3, 0.45, 0.7, 1.3, 3];
 
 export const ABLATIONS = ['no-divergence', 'no-encoder', 'no-ppo'] as const;
 export type Ablation = (typeof ABLATIONS)[number];
@@ -38,11 +38,10 @@ export async function fitPolicies(
   const readsTask = ablation !== 'no-encoder';
   const comparesAnswers = ablation !== 'no-divergence';
   const { cases, ...judges } = fitEvidence(rows, team, { costUnit, readsTask, comparesAnswers, random });
-  const uplifts = fitUplifts(cases, team);
 
   const files: LearnedPolicyFile[] = [];
   for (const costWeight of costWeights) {
-    const full = fitPlan(cases, team, uplifts, costWeight);
+    const full = fitPlan(cases, team, costWeight);
     const walks = walkCases(cases, full, plannedChooser(full));
     const plan = prune(full, walks);
     const estimate = estimateOf(cases, walks, plan, names);

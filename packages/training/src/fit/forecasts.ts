@@ -18,7 +18,10 @@ const LEAST_COST = 1e-6;
 
 const meanOrMissing = (values: number[]): number => (values.length > 0 ? mean(values) : NaN);
 
-function poolMeasures(attempts: readonly Attempt[]): Record<(typeof POOL_MEASURES)[number], number> {
+function poolMeasures(
+  attempts: readonly Attempt[],
+  premium: readonly Attempt[],
+): Record<(typeof POOL_MEASURES)[number], number> {
   let [pairs, agreeing, agreeingButWrong, differingButRight] = [0, 0, 0, 0];
   for (const attempt of attempts) {
     for (const other of attempts) {
@@ -30,8 +33,10 @@ function poolMeasures(attempts: readonly Attempt[]): Record<(typeof POOL_MEASURE
       differingButRight += Number(!agree && attempt.correct);
     }
   }
+  const correct = mean(attempts.map((attempt) => Number(attempt.correct)));
   return {
-    correct: mean(attempts.map(({ correct }) => Number(correct))),
+    correct,
+    rescued: (1 - correct) * mean(premium.map((attempt) => Number(attempt.correct))),
     agreeing: agreeing / pairs,
     agreeingButWrong: agreeingButWrong / pairs,
     differingButRight: differingButRight / pairs,
@@ -50,7 +55,7 @@ function modelMeasures(
 }
 
 /** The exponential of a mean logarithm understates a mean, so the estimate is raised until the totals match. */
-function unbiasCost({ all, without }: RidgeFit, logCosts: readonly number[], tasks: readonly Float32Array[]): void {
+function unbiasCost({ all, without }: RidgeFit, logCosts: readonly number[], tasks: readonly number[][]): void {
   let [actual, expected] = [0, 0];
   logCosts.forEach((logCost, row) => {
     if (Number.isNaN(logCost)) return;
@@ -68,11 +73,16 @@ function unbiasCost({ all, without }: RidgeFit, logCosts: readonly number[], tas
 /** Learns what a task says of each panel model's accuracy and cost. Each row's forecast is made without that row. */
 export function fitForecaster(
   rows: readonly Row[],
-  tasks: readonly Float32Array[],
+  tasks: readonly number[][],
   panel: readonly number[],
   costUnit: number,
 ): { forecaster: Forecaster; forecasts: Forecast[] } {
-  const pool = rows.map((row) => poolMeasures(panel.flatMap((source) => row.attempts[source]!)));
+  const pool = rows.map((row) =>
+    poolMeasures(
+      panel.slice(1).flatMap((source) => row.attempts[source]!),
+      row.attempts[0]!,
+    ),
+  );
   const models = panel.map((source) => rows.map((row) => modelMeasures(row.attempts[source]!, costUnit)));
   const targets = [
     ...POOL_MEASURES.map((measure) => pool.map((measures) => measures[measure])),

@@ -1,7 +1,12 @@
-// The little linear algebra that fitting needs, on flat row-major arrays. Symmetric matrices keep their lower half.
+// The little linear algebra that fitting needs. Vectors are plain arrays throughout, so that each loop sees one kind.
+// A symmetric matrix is flat and row-major, and only its lower half is kept.
+
+export function zeros(length: number): number[] {
+  return Array.from(new Float64Array(length));
+}
 
 /** Adds `weight` times the outer product of `vector` with itself. Zeros cost nothing, which suits sparse features. */
-export function addOuter(matrix: Float64Array, vector: ArrayLike<number>, weight: number): void {
+export function addOuter(matrix: Float64Array, vector: readonly number[], weight: number): void {
   const size = vector.length;
   for (let row = 0; row < size; row++) {
     const scale = weight * vector[row]!;
@@ -11,37 +16,56 @@ export function addOuter(matrix: Float64Array, vector: ArrayLike<number>, weight
   }
 }
 
-export function addScaled(sum: Float64Array, vector: ArrayLike<number>, scale: number): void {
+export function addScaled(sum: number[], vector: readonly number[], scale: number): void {
   for (let index = 0; index < vector.length; index++) sum[index]! += scale * vector[index]!;
 }
 
-/** Factors a symmetric matrix, with `penalty` added to its diagonal, and returns a solver for it (Cholesky). */
-export function solverFor(
-  matrix: Float64Array,
-  penalty: (index: number) => number,
-): (target: ArrayLike<number>) => Float64Array {
-  const size = Math.round(Math.sqrt(matrix.length));
-  const lower = matrix.slice();
+export function sumOfMatrices(matrices: readonly Float64Array[]): Float64Array {
+  const sum = new Float64Array(matrices[0]!.length);
+  for (const matrix of matrices) for (let index = 0; index < sum.length; index++) sum[index]! += matrix[index]!;
+  return sum;
+}
+
+/** The product of the starts of two rows. Four sums at once keep the processor's pipeline full. */
+function rowProduct(matrix: Float64Array, first: number, second: number, length: number): number {
+  let [a, b, c, d] = [0, 0, 0, 0];
+  let index = 0;
+  for (; index + 4 <= length; index += 4) {
+    a += matrix[first + index]! * matrix[second + index]!;
+    b += matrix[first + index + 1]! * matrix[second + index + 1]!;
+    c += matrix[first + index + 2]! * matrix[second + index + 2]!;
+    d += matrix[first + index + 3]! * matrix[second + index + 3]!;
+  }
+  for (; index < length; index++) a += matrix[first + index]! * matrix[second + index]!;
+  return a + b + c + d;
+}
+
+/**
+ * Factors a symmetric matrix, with `penalties` added to its diagonal, and returns a solver for it (Cholesky).
+ * With fewer penalties than rows, it solves for that many leading unknowns alone.
+ */
+export function solverFor(matrix: Float64Array, penalties: readonly number[]): (target: readonly number[]) => number[] {
+  const stride = Math.round(Math.sqrt(matrix.length));
+  const size = penalties.length;
+  const lower = matrix.slice(0, size * stride);
   for (let row = 0; row < size; row++) {
-    const start = row * size;
+    const start = row * stride;
     for (let column = 0; column <= row; column++) {
-      const other = column * size;
-      let rest = lower[start + column]!;
-      for (let inner = 0; inner < column; inner++) rest -= lower[start + inner]! * lower[other + inner]!;
+      const rest = lower[start + column]! - rowProduct(lower, start, column * stride, column);
       lower[start + column] =
-        column < row ? rest / lower[other + column]! : Math.sqrt(Math.max(rest, 0) + penalty(row));
+        column < row ? rest / lower[column * stride + column]! : Math.sqrt(Math.max(rest, 0) + penalties[row]!);
     }
   }
   return (target) => {
-    const solution = Float64Array.from(target);
+    const solution = target.slice(0, size);
     for (let row = 0; row < size; row++) {
       let rest = solution[row]!;
-      for (let column = 0; column < row; column++) rest -= lower[row * size + column]! * solution[column]!;
-      solution[row] = rest / lower[row * size + row]!;
+      for (let column = 0; column < row; column++) rest -= lower[row * stride + column]! * solution[column]!;
+      solution[row] = rest / lower[row * stride + row]!;
     }
     for (let row = size - 1; row >= 0; row--) {
-      const value = (solution[row]! /= lower[row * size + row]!);
-      for (let column = 0; column < row; column++) solution[column]! -= lower[row * size + column]! * value;
+      const value = (solution[row]! /= lower[row * stride + row]!);
+      for (let column = 0; column < row; column++) solution[column]! -= lower[row * stride + column]! * value;
     }
     return solution;
   };
@@ -51,7 +75,33 @@ export function mean(values: readonly number[]): number {
   return values.reduce((sum, value) => sum + value, 0) / Math.max(values.length, 1);
 }
 
-/** Six digits keep a policy file small. Fitting rounds before it uses a weight, so that it sees what is served. */
-export function rounded(values: ArrayLike<number>): number[] {
-  return Array.from(values, (value) => Number(value.toPrecision(6)));
+/** Six decimals keep a policy file small. */
+export function rounded(values: readonly number[]): number[] {
+  return values.map((value) => Math.round(value * 1e6) / 1e6 + 0);
+}
+
+export interface Regression {
+  add(features: readonly number[], target: number, weight: number): void;
+  /** Empty when nothing was added. */
+  solve(): number[];
+}
+
+/** Weighted ridge regression, one example at a time. */
+export function leastSquares(penalty: number): Regression {
+  let gram = new Float64Array(0);
+  let moment: number[] = [];
+  return {
+    add(features, target, weight) {
+      if (moment.length === 0) [gram, moment] = [new Float64Array(features.length ** 2), zeros(features.length)];
+      addOuter(gram, features, weight);
+      addScaled(moment, features, weight * target);
+    },
+    solve: () =>
+      rounded(
+        solverFor(
+          gram,
+          moment.map(() => penalty),
+        )(moment),
+      ),
+  };
 }

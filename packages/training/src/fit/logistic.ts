@@ -1,5 +1,5 @@
 import { dot, sigmoid } from '@daa/engine/learning';
-import { addOuter, addScaled, rounded, solverFor } from './linear.ts';
+import { addOuter, addScaled, rounded, solverFor, sumOfMatrices, zeros } from './linear.ts';
 
 export interface Example {
   /** The first is the constant 1. */
@@ -12,7 +12,7 @@ export interface Example {
 /** A model fitted to all the examples, and one for each fold that was fitted without it. */
 export interface CrossFit {
   weights: number[];
-  without: Float64Array[];
+  without: number[][];
 }
 
 export const FOLDS = 5;
@@ -25,14 +25,14 @@ const MAX_NEWTON_STEPS = 12;
 const SETTLED = 0.5;
 
 interface Slope {
-  gradient: Float64Array;
+  gradient: number[];
   curvature: Float64Array;
 }
 
-function slopesByFold(examples: readonly Example[], weights: Float64Array): Slope[] {
+function slopesByFold(examples: readonly Example[], weights: number[]): Slope[] {
   const size = weights.length;
   const slopes = Array.from({ length: FOLDS }, () => ({
-    gradient: new Float64Array(size),
+    gradient: zeros(size),
     curvature: new Float64Array(size * size),
   }));
   for (const { features, correct, fold, weight } of examples) {
@@ -44,28 +44,31 @@ function slopesByFold(examples: readonly Example[], weights: Float64Array): Slop
 }
 
 function newtonStep(
-  weights: Float64Array,
+  weights: number[],
   slopes: readonly Slope[],
   penalties: number[],
-): { next: Float64Array; gain: number } {
+): { next: number[]; gain: number } {
   const gradient = weights.map((weight, index) => -penalties[index]! * weight);
-  const curvature = new Float64Array(weights.length ** 2);
-  for (const slope of slopes) {
-    addScaled(gradient, slope.gradient, 1);
-    addScaled(curvature, slope.curvature, 1);
-  }
-  const step = solverFor(curvature, (index) => penalties[index]!)(gradient);
+  for (const slope of slopes) addScaled(gradient, slope.gradient, 1);
+  const step = solverFor(sumOfMatrices(slopes.map(({ curvature }) => curvature)), penalties)(gradient);
   return { next: weights.map((weight, index) => weight + step[index]!), gain: dot(step, gradient) / 2 };
 }
 
+export function logLoss(examples: readonly Example[], logOddsOf: (index: number) => number): number {
+  return examples.reduce(
+    (loss, { correct, weight }, index) => loss + weight * Math.log1p(Math.exp(logOddsOf(index) * (correct ? -1 : 1))),
+    0,
+  );
+}
+
 function variancesOf(examples: readonly Example[], size: number): number[] {
-  const sums = new Float64Array(size);
-  const squares = new Float64Array(size);
+  const sums = zeros(size);
+  const squares = zeros(size);
   for (const { features } of examples) {
     addScaled(sums, features, 1 / examples.length);
     for (let index = 0; index < size; index++) squares[index]! += features[index]! ** 2 / examples.length;
   }
-  return Array.from(sums, (mean, index) => Math.max(squares[index]! - mean * mean, LEAST_VARIANCE));
+  return sums.map((mean, index) => Math.max(squares[index]! - mean * mean, LEAST_VARIANCE));
 }
 
 /**
@@ -74,7 +77,7 @@ function variancesOf(examples: readonly Example[], size: number): number[] {
  */
 export function fitLogistic(examples: readonly Example[], size: number, coreSize: number): CrossFit {
   const variances = variancesOf(examples, size);
-  let weights: Float64Array = new Float64Array(size);
+  let weights = zeros(size);
   let slopes = slopesByFold(examples, weights);
   let best: (CrossFit & { loss: number }) | undefined;
   for (const penalty of PENALTIES) {
@@ -86,11 +89,11 @@ export function fitLogistic(examples: readonly Example[], size: number, coreSize
       step = newtonStep(weights, slopes, penalties);
     }
     const without = slopes.map((_, fold) => newtonStep(weights, slopes.toSpliced(fold, 1), penalties).next);
-    let loss = 0;
-    for (const { features, correct, fold, weight } of examples)
-      loss -= weight * Math.log(sigmoid(dot(without[fold]!, features) * (correct ? 1 : -1)));
+    const loss = logLoss(examples, (index) => dot(without[examples[index]!.fold]!, examples[index]!.features));
+    if (process.env.DBG) process.stdout.write(` ${penalty}:${loss.toFixed(1)}`);
     if (best && !(loss < best.loss)) break;
     best = { weights: rounded(step.next), without, loss };
   }
+  if (process.env.DBG) console.log();
   return best!;
 }

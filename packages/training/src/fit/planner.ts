@@ -1,103 +1,65 @@
-import {
-  bestOf,
-  escalatingAt,
-  gainsAt,
-  stoppingGain,
-  upliftFeatures,
-  worthFeatures,
-  type Plan,
-  type PlanNode,
-} from '@daa/engine/learning';
+import { bestOf, gainsAt, stoppingGain, worthFeatures, type Plan, type PlanNode } from '@daa/engine/learning';
 import { possibleSets, type Case, type Stage } from './evidence.ts';
-import { addOuter, addScaled, rounded, solverFor } from './linear.ts';
+import { leastSquares } from './linear.ts';
 import type { Team } from './team.ts';
 
-const PREMIUM = 1;
 const PENALTY = Number(process.env.PP ?? 0.02);
 /** A gain is about as noisy as the doubt before it is large, so confident cases weigh more. */
 const LEAST_NOISE = Number(process.env.LN ?? 0.05);
-
-/** Weighted ridge regression over the cases that have both stages. */
-function regress(
-  cases: readonly Case[],
-  [from, to]: [number, number],
-  example: (index: number, before: Stage, after: Stage) => { features: number[]; target: number },
-): number[] | undefined {
-  let sums: { gram: Float64Array; moment: Float64Array } | undefined;
-  cases.forEach(({ stages }, index) => {
-    const [before, after] = [stages[from], stages[to]];
-    if (!before || !after) return;
-    const { features, target } = example(index, before, after);
-    const weight = 1 / (1 - before.confidence + LEAST_NOISE);
-    sums ??= { gram: new Float64Array(features.length ** 2), moment: new Float64Array(features.length) };
-    addOuter(sums.gram, features, weight);
-    addScaled(sums.moment, features, weight * target);
-  });
-  return sums && rounded(solverFor(sums.gram, () => PENALTY)(sums.moment));
-}
 
 /**
  * How much likelier the answer chosen after a call is to be right than the one chosen before, both judged after it.
  * It is 0 whenever the call changes nothing, so it has far less noise than a difference of labels.
  */
 function improvement(before: Stage, after: Stage): number {
-  return (after.beliefs[after.chosen] ?? 0) - (after.beliefs[before.chosen] ?? 0);
-}
-
-/** For each set of cheap seats, largest first, what the premium model adds. It does not depend on the cost weight. */
-export function fitUplifts(cases: readonly Case[], team: Team): Map<number, number[]> {
-  const uplifts = new Map<number, number[]>();
-  for (const asked of possibleSets(team).reverse()) {
-    if (asked & PREMIUM) continue;
-    const uplift = regress(cases, [asked, asked | PREMIUM], (index, before, after) => ({
-      features: upliftFeatures(before, cases[index]!.forecast),
-      target: improvement(before, after),
-    }));
-    if (uplift) uplifts.set(asked, uplift);
-  }
-  return uplifts;
+  return after.situation.confidence - (after.beliefs[before.chosen] ?? 0);
 }
 
 /** The plan's gains for a case, with the seats that the recording lacks masked. */
 export function recordedGains(plan: Plan, node: PlanNode, { stages, forecast, attempts }: Case): number[] {
-  const gains = gainsAt(plan, node, stages[node.asked]!, forecast);
+  const gains = gainsAt(plan, node, stages[node.asked]!.situation, forecast);
   for (const { seat } of node.probes) if (!attempts[seat]) gains[seat] = -Infinity;
   return gains;
 }
 
 /** Fitted backward induction: each set's probes are valued by what the plan for the larger sets then achieves. */
-export function fitPlan(cases: readonly Case[], team: Team, uplifts: Map<number, number[]>, costWeight: number): Plan {
+export function fitPlan(cases: readonly Case[], team: Team, costWeight: number): Plan {
   const plan: Plan = { costWeight, seats: team.seats.map(({ model }) => model), nodes: [] };
-  // For each set and case, what following the plan adds to the confidence there, net of cost.
+  // For each set and case, the gain of following the plan from there.
   const onward = new Map<number, number[]>();
-  for (const [asked, uplift] of uplifts) {
-    const node: PlanNode = { asked, uplift, probes: [] };
-    const escalating = cases.map(
-      ({ stages, forecast }) => stages[asked] && escalatingAt(uplift, stages[asked], forecast, costWeight),
-    );
+  const gainOf = ({ stages, costs }: Case, index: number, asked: number, seat: number): number => {
+    const next = asked | (1 << seat);
+    return improvement(stages[asked]!, stages[next]!) + onward.get(next)![index]! - costWeight * costs[seat]!;
+  };
+  for (const asked of possibleSets(team).reverse()) {
+    const node: PlanNode = { asked, probes: [] };
     plan.seats.forEach((model, seat) => {
-      const next = asked | (1 << seat);
-      const later = onward.get(next);
-      const worth =
-        later &&
-        regress(cases, [asked, next], (index, before, after) => ({
-          features: worthFeatures(before, cases[index]!.forecast, model, escalating[index]!),
-          target: improvement(before, after) + later[index]! - stoppingGain(before, escalating[index]!),
-        }));
-      if (worth) node.probes.push({ seat, worth });
+      if (!onward.has(asked | (1 << seat))) return;
+      const regression = leastSquares(PENALTY);
+      cases.forEach((entry, index) => {
+        if (!entry.stages[asked | (1 << seat)]) return;
+        const { situation } = entry.stages[asked]!;
+        const expected = stoppingGain(situation, costWeight) - costWeight * entry.forecast.models[model]!.cost;
+        const features = worthFeatures(situation, entry.forecast, model, costWeight);
+        regression.add(
+          features,
+          gainOf(entry, index, asked, seat) - expected,
+          1 / (1 - situation.confidence + LEAST_NOISE),
+        );
+      });
+      const worth = regression.solve();
+      if (worth.length > 0) node.probes.push({ seat, worth });
     });
     plan.nodes.unshift(node);
     onward.set(
       asked,
       cases.map((entry, index) => {
-        const before = entry.stages[asked];
-        if (!before) return NaN;
+        if (!entry.stages[asked]) return NaN;
         const gains = recordedGains(plan, node, entry);
         const action = bestOf(gains);
-        if (action === 0 || action === plan.seats.length || process.env.MAXQ) return gains[action]!;
-        const next = asked | (1 << action);
-        const price = costWeight * entry.forecast.models[plan.seats[action]!]!.cost;
-        return improvement(before, entry.stages[next]!) + onward.get(next)![index]! - price;
+        return action === 0 || action === plan.seats.length || process.env.MAXQ
+          ? gains[action]!
+          : gainOf(entry, index, asked, action);
       }),
     );
   }

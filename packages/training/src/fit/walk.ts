@@ -25,18 +25,19 @@ export function walkCases(cases: readonly Case[], plan: Plan, choose: Chooser): 
   return cases.map((entry) => {
     const seats: number[] = [];
     let asked = 0;
-    // No node follows the premium model's answer.
     for (let node = nodes.get(asked); node; node = nodes.get(asked)) {
       const action = choose(node, entry);
       if (action === plan.seats.length) break;
       seats.push(action);
+      if (action === 0) break;
       asked |= 1 << action;
     }
-    const { chosen, beliefs } = entry.stages[asked]!;
+    const stage = entry.stages[asked]!;
+    const escalated = seats.includes(0);
     return {
       seats,
-      correct: entry.attempts[Math.max(chosen, 0)]!.correct,
-      belief: beliefs[chosen] ?? 0,
+      correct: entry.attempts[escalated ? 0 : stage.chosen]!.correct,
+      belief: stage.situation.confidence + (escalated ? stage.situation.uplift : 0),
       costUsd: seats.reduce((sum, seat) => sum + entry.attempts[seat]!.costUsd, 0),
     };
   });

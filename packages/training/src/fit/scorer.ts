@@ -1,0 +1,76 @@
+import {
+  CORE_SCORE_FEATURES,
+  dot,
+  scoreFeatures,
+  sigmoid,
+  TOKEN_SLOTS,
+  tokenScore,
+  type AnswerView,
+  type Forecast,
+} from '@daa/engine/learning';
+import type { Row } from '../dataset/dataset.ts';
+import { zeros } from './linear.ts';
+import { fitLogistic, FOLDS, logLoss, type Example } from './logistic.ts';
+import type { Team } from './team.ts';
+
+export interface Scorer {
+  weights: number[];
+  tokenWeights: number[];
+  /** The log-odds that an answer to a training row is right, by models that were fitted without that row. */
+  scoreOf(view: AnswerView, model: number, row: number): number;
+}
+
+interface TokenExample extends Example {
+  tokens: Uint16Array;
+}
+
+const LEARNING_RATE = Number(process.env.LR ?? 0.4);
+/** Validation picks how far to trust the tokens. */
+const TOKEN_SHARES = [0, 0.25, 0.5, 0.75, 1, 1.3];
+
+/** One pass of AdaGrad on what the dense model leaves unexplained. */
+function fitTokens(examples: readonly TokenExample[], dense: readonly number[], leftOut: number): number[] {
+  const weights = zeros(TOKEN_SLOTS);
+  const squares = new Float64Array(TOKEN_SLOTS).fill(1);
+  for (let pass = 0; pass < Number(process.env.EP ?? 1); pass++)
+    for (const { features, tokens, correct, fold, weight } of examples) {
+      if (fold === leftOut) continue;
+      const probability = sigmoid(dot(dense, features) + tokenScore(weights, tokens));
+      const slope = (weight * (Number(correct) - probability)) / Math.sqrt(tokens.length);
+      for (const token of tokens)
+        weights[token]! += (LEARNING_RATE * slope) / Math.sqrt((squares[token]! += slope * slope));
+    }
+  return weights;
+}
+
+/** Learns how likely an answer is to be right, judged alone, from the answers of the whole panel. */
+export function fitScorer(rows: readonly Row[], forecasts: readonly Forecast[], { panel }: Team): Scorer {
+  // Model by model, the team's last, since the latest examples weigh most in a single pass.
+  const examples = [...panel.entries()].reverse().flatMap(([model, source]) =>
+    rows.flatMap(({ attempts }, row) =>
+      attempts[source]!.flatMap(({ view, correct }, _, samples): TokenExample[] => {
+        if (!view) return [];
+        const features = scoreFeatures(view, model, forecasts[row]!);
+        return [{ features, tokens: view.tokens, correct, fold: row % FOLDS, weight: 1 / Math.sqrt(samples.length) }];
+      }),
+    ),
+  );
+  const dense = fitLogistic(examples, examples[0]!.features.length, CORE_SCORE_FEATURES);
+  const sparse = dense.without.map((weights, fold) => fitTokens(examples, weights, fold));
+  const parts = examples.map(
+    ({ features, tokens, fold }) => [dot(dense.without[fold]!, features), tokenScore(sparse[fold]!, tokens)] as const,
+  );
+  const losses = TOKEN_SHARES.map((share) => logLoss(examples, (index) => parts[index]![0] + share * parts[index]![1]));
+  const share = TOKEN_SHARES[losses.indexOf(Math.min(...losses))]!;
+  if (process.env.DBG) console.log('  tokens', losses.map((loss) => loss.toFixed(0)).join(' '));
+  return {
+    weights: dense.weights,
+    tokenWeights:
+      share === 0
+        ? []
+        : fitTokens(examples, dense.weights, -1).map((weight) => Math.round(share * weight * 1000) / 1000 + 0),
+    scoreOf: (view, model, row) =>
+      dot(dense.without[row % FOLDS]!, scoreFeatures(view, model, forecasts[row]!)) +
+      share * tokenScore(sparse[row % FOLDS]!, view.tokens),
+  };
+}
