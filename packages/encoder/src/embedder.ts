@@ -1,3 +1,5 @@
+import type { EncoderWeights } from './weights.ts';
+
 /** Turns one text into a vector. */
 export interface Embedder {
   /** Weights pin it, so it must change whenever the vectors do. */
@@ -5,6 +7,8 @@ export interface Embedder {
   readonly size: number;
   /** A longer text is cut to its head and tail before `embed` sees it. */
   readonly maxCharacters: number;
+  /** The trained weights that an encoder uses unless it is given others. */
+  readonly weights?: EncoderWeights;
   /** Returns `size` numbers of unit length, or zeros for a text with nothing to read. */
   embed(text: string, options?: { signal?: AbortSignal }): Float32Array | Promise<Float32Array>;
 }

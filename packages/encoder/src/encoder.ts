@@ -11,7 +11,7 @@ import { windowStart } from './window.ts';
 export interface EncoderOptions {
   /** By default, the lexical embedder. */
   embedder?: Embedder;
-  /** By default, the shipped weights for the lexical embedder, and untrained ones for any other. */
+  /** By default, the embedder's own. Without any the GRU is untrained, and both estimates are 0.5. */
   weights?: EncoderWeights;
 }
 
@@ -31,7 +31,7 @@ const CACHED_STATES = 8192;
 const UNTRAINED_SEED = 1;
 const ID_DIGITS = 8;
 
-function defaultWeights(embedder: Embedder): EncoderWeights {
+function untrainedWeights(embedder: Embedder): EncoderWeights {
   return packWeights(randomNetwork(embedder.size, createRandom(UNTRAINED_SEED)), embedder);
 }
 
@@ -43,7 +43,7 @@ function digestOf(text: string): string {
 /** Embeds each step of a trace once, and sums the steps up with a GRU. */
 export function createEncoder({
   embedder = lexicalEmbedder(),
-  weights = defaultWeights(embedder),
+  weights = embedder.weights ?? untrainedWeights(embedder),
 }: EncoderOptions = {}): TraceEncoder {
   const network = unpackWeights(weights, embedder);
   const embeddings = new LRUCache<string, Float32Array>({ max: CACHED_EMBEDDINGS });

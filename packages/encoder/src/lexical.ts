@@ -1,5 +1,6 @@
 import type { Embedder } from './embedder.ts';
 import { normalize } from './vectors.ts';
+import weights from './weights/lexical.json' with { type: 'json' };
 
 const SIZE = 512;
 const MAX_CHARACTERS = 4000;
@@ -69,6 +70,7 @@ export function lexicalEmbedder(): Embedder {
     id: 'lexical-1',
     size: SIZE,
     maxCharacters: MAX_CHARACTERS,
+    weights,
     embed(text) {
       const slots: number[] = [];
       for (const hash of hashFeatures(shapeOf(text))) {

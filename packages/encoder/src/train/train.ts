@@ -29,7 +29,7 @@ export interface Training {
   outside: EvaluationRow[];
 }
 
-const LEARNING_RATES = { encoder: 0.003, untrainedGru: 0.03, meanPooling: 0.03 };
+const LEARNING_RATES = { encoder: 0.001, untrainedGru: 0.03, meanPooling: 0.03 };
 
 /** Trains and calibrates the GRU, and scores it beside baselines that are trained on the same split. */
 export async function trainEncoder(
