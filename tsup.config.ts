@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { copyFile } from 'node:fs/promises';
 import { defineConfig } from 'tsup';
 
 type Targets = Record<string, Record<string, string>>;
@@ -17,4 +18,5 @@ export default defineConfig({
   clean: true,
   silent: true,
   removeNodeProtocol: false,
+  onSuccess: () => copyFile('../../LICENSE', 'dist/LICENSE'),
 });
