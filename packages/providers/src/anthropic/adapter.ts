@@ -26,8 +26,11 @@ export function messagesAdapter(client: Anthropic, modelId: string): Adapter<Ant
     },
     encode: (request, { stream }) =>
       withVendorFields(encodeRequest(modelId, request, stream), request.vendorFields?.anthropic),
-    async send(body, draft, signal) {
-      const options = { signal, maxRetries: 0, timeout: LONGEST_TIMEOUT_MS };
+    async send(encoded, draft, signal) {
+      // As in the SDK's beta client, the vendor field `betas` travels in a header.
+      const { betas, ...body } = encoded as typeof encoded & { betas?: string[] };
+      const headers = betas && { 'anthropic-beta': betas.join() };
+      const options = { signal, headers, maxRetries: 0, timeout: LONGEST_TIMEOUT_MS };
       if (body.stream) await readEvents(await client.messages.create(body, options), draft);
       else readMessage(await client.messages.create(body, options), draft);
     },
