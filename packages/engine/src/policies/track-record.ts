@@ -4,6 +4,8 @@ const MEMORY = 0.98;
 const EXPLORE_EVERY = 10;
 /** The share of steps on which an agreed answer may differ from the premium model's. Few of those are losses. */
 const TOLERATED_DIFFERENCE = 0.07;
+/** A team must not gain trust merely by seldom agreeing, so it is taken to agree at least this often. */
+const LEAST_AGREEMENT = 0.5;
 const AUDIT_EVERY = { clear: 32, nearTolerance: 8 };
 /** Once this many audits have not established trust, probing is turned off. */
 const AUDITS_ON_PROBATION = 30;
@@ -89,8 +91,7 @@ export class TrackRecord {
     this.#audits++;
   }
 
-  // Rare agreements must not buy trust for a model that has had no audits, so their share has a floor.
   get #differingSteps(): number {
-    return Math.max(0.5, this.#agreed.value) * this.#differed.value;
+    return Math.max(LEAST_AGREEMENT, this.#agreed.value) * this.#differed.value;
   }
 }
