@@ -4,6 +4,7 @@ import type {
   LanguageModelV4Message,
   LanguageModelV4TextPart,
   LanguageModelV4ToolChoice,
+  LanguageModelV4ToolResultPart,
   SharedV4ProviderOptions,
 } from '@ai-sdk/provider';
 import {
@@ -13,11 +14,12 @@ import {
   type ContentPart,
   type Message,
   type ModelRequest,
+  type ToolMessage,
 } from '@daa/spec';
-import { moveToolImages, partsOf } from '../core/history.ts';
+import { filledPartsOf, moveToolImages, partsOf } from '../core/history.ts';
 import { imageSourceOf } from '../core/images.ts';
 import { weave, type BlockReader } from '../core/native-turns.ts';
-import { argumentsObject } from '../core/turns.ts';
+import { alternate, argumentsObject } from '../core/turns.ts';
 
 export type AssistantPart = Extract<LanguageModelV4Message, { role: 'assistant' }>['content'][number];
 
@@ -56,34 +58,42 @@ function cacheOptions(control: CacheControl | undefined): { providerOptions: Sha
   return control && { providerOptions: { anthropic: { cacheControl: { ...control } } } };
 }
 
+/** Some providers take system messages only at the start, and need the results of one turn in one message. */
 function encodePrompt(messages: readonly Message[]): LanguageModelV4Message[] {
   const toolNames = new Map<string, string>();
-  const prompt: LanguageModelV4Message[] = [];
-  for (const message of messages) {
-    if (message.role === 'user') {
-      prompt.push({ role: 'user', content: partsOf(message).map(encodePart) });
-    } else if (message.role === 'assistant') {
+  const { system, turns } = alternate(messages, (message) => (isBlank(message) ? [] : [message]));
+  const prompt = system.map((message): LanguageModelV4Message => ({
+    role: 'system',
+    content: textOf(message),
+    ...cacheOptions(partsOf(message).at(-1)?.cache_control),
+  }));
+  for (const message of turns.flatMap(({ blocks }) => blocks)) {
+    if (message.role === 'assistant') {
       for (const call of message.tool_calls ?? []) toolNames.set(call.id, call.function.name);
-      const content = encodeTurn(message);
-      if (content.length > 0) prompt.push({ role: 'assistant', content });
+      prompt.push({ role: 'assistant', content: encodeTurn(message) });
     } else if (message.role === 'tool') {
-      const { tool_call_id: toolCallId, is_error: isError, cache_control } = message;
-      const output = { type: isError ? ('error-text' as const) : ('text' as const), value: textOf(message) };
-      const toolName = toolNames.get(toolCallId) ?? '';
-      const result = { type: 'tool-result' as const, toolCallId, toolName, output, ...cacheOptions(cache_control) };
-      // Gemini wants the results of one turn in one message.
+      const result = encodeResult(message, toolNames.get(message.tool_call_id) ?? '');
       const last = prompt.at(-1);
       if (last?.role === 'tool') last.content.push(result);
       else prompt.push({ role: 'tool', content: [result] });
-    } else {
-      prompt.push({
-        role: 'system',
-        content: textOf(message),
-        ...cacheOptions(partsOf(message).at(-1)?.cache_control),
-      });
-    }
+    } else prompt.push({ role: 'user', content: filledPartsOf(message).map(encodePart) });
   }
   return prompt;
+}
+
+function isBlank(message: Message): boolean {
+  const hasTools = message.role === 'tool' || (message.role === 'assistant' && message.tool_calls);
+  return !hasTools && filledPartsOf(message).length === 0;
+}
+
+function encodeResult(message: ToolMessage, toolName: string): LanguageModelV4ToolResultPart {
+  return {
+    type: 'tool-result',
+    toolCallId: message.tool_call_id,
+    toolName,
+    output: { type: message.is_error ? 'error-text' : 'text', value: textOf(message) },
+    ...cacheOptions(message.cache_control ?? partsOf(message).at(-1)?.cache_control),
+  };
 }
 
 function encodePart(part: ContentPart): LanguageModelV4TextPart | LanguageModelV4FilePart {
@@ -112,5 +122,5 @@ function encodeTurn(message: AssistantMessage): AssistantPart[] {
     input: argumentsObject(call),
     ...cacheOptions(call.cache_control),
   }));
-  return weave(message.native, partsOf(message).map(encodePart), calls, PARTS);
+  return weave(message.native, filledPartsOf(message).map(encodePart), calls, PARTS);
 }

@@ -19,7 +19,7 @@ export function outputLimitOf(modelId: string): number | undefined {
   return OUTPUT_LIMITS.find(([ids]) => ids.test(modelId))?.[1];
 }
 
-export function lackedFeatures(modelId: string, { temperature }: ModelRequest): Feature[] {
+export function lackedFeatures(modelId: string, { temperature, stop }: ModelRequest): Feature[] {
   const lacked: Feature[] = [];
   if (!TAKES_SAMPLING.test(modelId)) lacked.push('temperature', 'topP');
   // The models that take either take only one of the two.
@@ -27,5 +27,7 @@ export function lackedFeatures(modelId: string, { temperature }: ModelRequest): 
   if (NO_EFFORT.test(modelId)) lacked.push('reasoningEffort');
   if (NO_JSON_SCHEMA.test(modelId)) lacked.push('responseFormat');
   if (NO_FORCED_TOOL.test(modelId)) lacked.push('forcedTool');
+  // A blank stop sequence, such as a line break, is rejected.
+  if (stop?.some((sequence) => sequence.trim() === '')) lacked.push('stop');
   return lacked;
 }

@@ -1,6 +1,6 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import type { AssistantMessage, ContentPart, Message, ModelRequest, Tool } from '@daa/spec';
-import { partsOf } from '../core/history.ts';
+import { filledPartsOf } from '../core/history.ts';
 import { imageSourceOf } from '../core/images.ts';
 import { weave, type BlockReader } from '../core/native-turns.ts';
 import { alternate, argumentsObject } from '../core/turns.ts';
@@ -57,7 +57,7 @@ function encodeOutputConfig({ responseFormat, reasoningEffort }: ModelRequest): 
 }
 
 function blocksOf(message: Message): Block[] {
-  const content = partsOf(message).flatMap(encodePart);
+  const content = filledPartsOf(message).map(encodePart);
   if (message.role === 'assistant') return encodeTurn(message, content);
   if (message.role !== 'tool') return content;
   const { tool_call_id: tool_use_id, is_error, cache_control } = message;
@@ -66,10 +66,9 @@ function blocksOf(message: Message): Block[] {
   ];
 }
 
-function encodePart(part: ContentPart): (Anthropic.TextBlockParam | Anthropic.ImageBlockParam)[] {
+function encodePart(part: ContentPart): Anthropic.TextBlockParam | Anthropic.ImageBlockParam {
   const { cache_control } = part;
-  // Blank text is rejected.
-  if (part.type === 'text') return /\S/.test(part.text) ? [{ type: 'text', text: part.text, cache_control }] : [];
+  if (part.type === 'text') return { type: 'text', text: part.text, cache_control };
   const image = imageSourceOf(part);
   const source: Anthropic.ImageBlockParam['source'] =
     'url' in image
@@ -79,7 +78,7 @@ function encodePart(part: ContentPart): (Anthropic.TextBlockParam | Anthropic.Im
           media_type: image.mediaType as Anthropic.Base64ImageSource['media_type'],
           data: image.base64,
         };
-  return [{ type: 'image', source, cache_control }];
+  return { type: 'image', source, cache_control };
 }
 
 const BLOCKS: BlockReader<Block> = {

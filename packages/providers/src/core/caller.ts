@@ -14,9 +14,10 @@ import {
 import type { Adapter, Connection, Plan } from './adapter.ts';
 import { ABORTED, attempt } from './attempt.ts';
 import { Draft, type Reply } from './draft.ts';
-import { fitToShow, type Failure } from './failures.ts';
+import type { Failure } from './failures.ts';
 import { leaveOut, rejectedFeature } from './features.ts';
 import { handOver } from './history.ts';
+import { fitToShow, secretsIn } from './keys.ts';
 import { LearnedLimits } from './learned-limits.ts';
 import { isOwnTurn, TurnMemory } from './native-turns.ts';
 import type { VendorSettings } from './settings.ts';
@@ -119,11 +120,11 @@ export class Caller {
   }
 
   /** The SDK's error is not kept as a cause, since it may hold the request, and with it the key. */
-  #errorOf({ message, fault, status, isBilled }: Failure, draft?: Draft): ModelError {
-    const { apiKey, headers = {} } = this.#settings;
-    const secrets = [apiKey, ...Object.values(headers), ...(this.#connection?.secrets ?? [])];
+  #errorOf(failure: Failure, draft?: Draft): ModelError {
+    const { fault, status, isBilled } = failure;
+    const secrets = [...secretsIn(this.#settings), ...(this.#connection?.secrets ?? [])];
     const usage = isBilled ? draft?.estimateUsage() : undefined;
-    return new ModelError(fitToShow(message, secrets), { model: this.#model.name, fault, status, usage });
+    return new ModelError(fitToShow(failure, secrets), { model: this.#model.name, fault, status, usage });
   }
 }
 

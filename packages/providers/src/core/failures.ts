@@ -29,13 +29,12 @@ const OUT_OF_CREDIT = /insufficient_quota/;
 const TRANSIENT_STATUSES = new Set([408, 409, 429]);
 const NO_CONNECTION = /fetch failed|connection error|cannot connect|timed out/i;
 const NEVER_CONNECTED = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|CONNECT_TIMEOUT|CERT/;
-const BROKEN_BODY = /terminated|UND_ERR|ECONNRESET|Incomplete JSON|(from the|parse) stream/;
-/** How the AI SDK words a failure that came after a status of 200. */
-const AFTER_SUCCESS = /(successful|Invalid JSON) response/;
+const BROKEN_BODY = /UND_ERR|ECONNRESET|Incomplete JSON|(from the|parse) stream/;
+/** How fetch and the AI SDK word a failure that came after a status of 200. */
+const AFTER_SUCCESS = /terminated|(successful|Invalid JSON) response/;
 /** A connection that drops this soon is a stale one from the pool, on which the server did no work. */
 const STALE_CONNECTION_MS = 2000;
 const MAX_CAUSES = 5;
-const MAX_MESSAGE_LENGTH = 1000;
 
 export function failureOf(error: unknown, hasBegun: boolean, elapsedMs: number): Failure {
   const causes = causesOf(error);
@@ -91,16 +90,4 @@ function retryAfterMs(header: (name: string) => string | undefined, message: str
   const delay = header('retry-after') ?? /retryDelay[\\":\s]{1,9}([\d.]+)s/.exec(message)?.[1];
   const candidates = [Number(header('retry-after-ms')), Number(delay) * 1000, Date.parse(delay ?? '') - Date.now()];
   return candidates.find((milliseconds) => milliseconds >= 0);
-}
-
-const KEY_SHAPES = /\b(sk-[\w*-]{8,}|AIza[\w-]{20,})/g;
-/** Anything shorter is a stand-in such as "none", and hiding it would garble messages. */
-const SHORTEST_SECRET = 6;
-
-/** Servers quote a wrong key back, and can answer with a whole web page. */
-export function fitToShow(message: string, secrets: (string | null | undefined)[]): string {
-  let shown = message;
-  for (const word of secrets.flatMap((secret) => secret?.split(/\s+/) ?? []))
-    if (word.length >= SHORTEST_SECRET) shown = shown.replaceAll(word, '[hidden]');
-  return shown.replace(KEY_SHAPES, '[hidden]').slice(0, MAX_MESSAGE_LENGTH);
 }

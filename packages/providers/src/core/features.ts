@@ -26,7 +26,7 @@ interface Complaint {
 }
 
 const UNSUPPORTED =
-  /unsupported|not (be )?(support|allow|permit|enabled|compatible)|unavailable|deprecated|unknown|unrecognized|cannot both|may (only|not) be/i;
+  /unsupported|not (be )?(support|allow|permit|enabled|compatible)|unavailable|deprecated|unknown|unrecognized|cannot both|must contain the word|may (only|not) be/i;
 
 const COMPLAINTS: Record<Feature, Complaint> = {
   logprobs: { names: /log_?probs/i, isUsed: () => true },

@@ -41,7 +41,8 @@ export function handOver(request: ModelRequest, destination: Destination): Model
       if (!calls) continue;
       awaited = new Map();
       for (const [index, { id }] of (message.tool_calls ?? []).entries()) {
-        awaited.set(id, [...(awaited.get(id) ?? []), messages.length]);
+        if (!awaited.has(id)) awaited.set(id, []);
+        awaited.get(id)?.push(messages.length);
         messages.push({ role: 'tool', tool_call_id: calls[index]?.id ?? id, content: MISSING_RESULT, is_error: true });
       }
     } else if (message.role === 'tool') {
@@ -72,6 +73,11 @@ function orphanAsUserMessage(result: ToolMessage): UserMessage {
 export function partsOf({ content }: Message): ContentPart[] {
   if (typeof content !== 'string') return content ?? [];
   return content === '' ? [] : [{ type: 'text', text: content }];
+}
+
+/** For APIs that reject blank text. */
+export function filledPartsOf(message: Message): ContentPart[] {
+  return partsOf(message).filter((part) => part.type !== 'text' || /\S/.test(part.text));
 }
 
 /** For APIs whose tool results hold only text: moves their images to a user message after the turn's last result. */

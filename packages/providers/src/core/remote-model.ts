@@ -10,6 +10,8 @@ export interface Provider {
   /** The vendor's name or base URL under which the catalogue lists the model. The provider by default. */
   listedUnder?: string;
   capabilities: Partial<Capabilities>;
+  /** Whether it can read a conversation that OpenAI's Responses API stores. */
+  readsStoredResponses?: boolean;
   /** Loads the SDK and makes a client, on first use. */
   connect: () => Promise<Connection>;
 }
@@ -41,7 +43,13 @@ export function remoteModel(source: Provider, settings: VendorSettings<unknown>)
         listed = { price: lookUpPrice(listedUnder, modelId), until: Date.now() + PRICE_LIFETIME_MS };
       return listed.price;
     },
-    declines: (request) => caller.declines(request),
+    declines(request) {
+      const fields = request.vendorFields?.['openai-responses'];
+      const isStored = fields?.previous_response_id ?? fields?.conversation;
+      return isStored && !source.readsStoredResponses
+        ? 'the history is stored at another vendor'
+        : caller.declines(request);
+    },
     generate: (request, options = {}) => caller.generate(request, options),
   };
   const caller = new Caller(model, settings, source.connect);

@@ -34,7 +34,9 @@ export function openai(modelId: string, settings: OpenAiSettings = {}): Model {
       prefersResponses: (request) => needsResponses(modelId, request),
     });
   };
-  return remoteModel({ provider: 'openai', modelId, capabilities: capabilitiesOf(modelId), connect }, settings);
+  const capabilities = capabilitiesOf(modelId);
+  const readsStoredResponses = settings.api !== 'chat';
+  return remoteModel({ provider: 'openai', modelId, capabilities, readsStoredResponses, connect }, settings);
 }
 
 /** A model on any server that speaks OpenAI's protocol. It needs no key, and reads none from the environment. */
@@ -47,7 +49,11 @@ export function openaiCompatible(modelId: string, settings: OpenAiSettings): Mod
     return connectionTo(client, modelId, settings, { lacks: () => [], prefersResponses: () => false });
   };
   const capabilities = { images: readsImages(modelId) };
-  return remoteModel({ provider: 'openai-compatible', modelId, listedUnder: baseUrl, capabilities, connect }, settings);
+  const readsStoredResponses = settings.api === 'responses';
+  return remoteModel(
+    { provider: 'openai-compatible', modelId, listedUnder: baseUrl, capabilities, readsStoredResponses, connect },
+    settings,
+  );
 }
 
 interface Habits {

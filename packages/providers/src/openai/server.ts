@@ -31,7 +31,10 @@ export async function fetchWhole<Reply>(
   signal: AbortSignal,
 ): Promise<Reply> {
   const response = await post(client, path, body, false, signal).asResponse();
-  return (await response.json()) as Reply;
+  return (await response.json().catch((error: unknown) => {
+    const isJson = response.headers.get('content-type')?.includes('json');
+    throw isJson ? error : new SyntaxError('it is not JSON. Check baseUrl');
+  })) as Reply;
 }
 
 export function fetchEvents<Event>(
