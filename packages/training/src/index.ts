@@ -9,3 +9,4 @@ export { trainPolicy, type Training, type TrainOptions } from './certify/train-p
 export { crossValidate, type CrossValidation, type CrossValidationOptions } from './evaluate/cross-validate.ts';
 export { evaluatePolicy, type PolicyEvaluation, type PolicyEvaluationOptions } from './evaluate/evaluate-policy.ts';
 export * from './report/index.ts';
+export type { RecordedQuestion } from '@daa/spec';

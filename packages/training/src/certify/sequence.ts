@@ -23,8 +23,10 @@ export interface TestedMix extends Mix {
 const PREMIUM_SHARES = [0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5];
 /** A saving of under 5% is not worth any risk. */
 const MAX_COST_SHARE = 0.95;
+/** A mix that the fitting questions leave in doubt would pass mostly by luck, and then disappoint. */
+const LEAST_EXPECTED_SCORE = 1;
 const POWER = 0.8;
-const MAX_QUESTIONS = 100_000;
+const MAX_QUESTIONS = 20_000;
 
 export function savesEnough(costShare: number): boolean {
   return costShare <= MAX_COST_SHARE;
@@ -57,7 +59,7 @@ function savingMixes(showings: readonly Showing[]): (Mix & { showing: Showing; c
  * `expected` must come from the fitting questions alone.
  */
 export function planSequence(expected: readonly Showing[], maxLoss: number): Mix[] {
-  const sequence: Mix[] = [];
+  const sequence: { mix: Mix; score: number }[] = [];
   let bestScore = -Infinity;
   for (const { policy, premiumShare, showing } of savingMixes(expected).sort(
     (first, second) => first.cost - second.cost,
@@ -65,9 +67,9 @@ export function planSequence(expected: readonly Showing[], maxLoss: number): Mix
     const score = nonInferiorityScore(showing, marginOf(maxLoss, premiumShare));
     if (score <= bestScore) continue;
     bestScore = score;
-    sequence.unshift({ policy, premiumShare });
+    sequence.unshift({ mix: { policy, premiumShare }, score });
   }
-  return sequence;
+  return sequence.filter(({ score }, place) => place === 0 || score >= LEAST_EXPECTED_SCORE).map(({ mix }) => mix);
 }
 
 /**
@@ -95,14 +97,26 @@ export function cheapestPassed(tested: readonly TestedMix[], heldOut: readonly S
 
 /**
  * By what factor the held-out questions would have to grow for a saving to pass four times in five, if the rates seen
- * so far hold. Undefined when no policy that saves looks to be within the bound.
+ * so far hold. Undefined when every policy that saves is already shown to be over the bound.
  */
 export function growthNeeded(heldOut: readonly Showing[], maxLoss: number): number | undefined {
+  // A few unlucky questions should not end all hope, so a loss that may be within the bound is also tried at half of it.
+  const hopeful = heldOut
+    .filter((showing) => nonInferiorityScore(showing, maxLoss) > -normalQuantile(CONFIDENCE))
+    .map((showing) => {
+      const differing = showing.worse + showing.better;
+      const worse = Math.min(showing.worse, (differing + (showing.questions * maxLoss) / 2) / 2);
+      return { ...showing, worse, better: differing - worse };
+    });
+  return growthAt(heldOut, maxLoss) ?? growthAt(hopeful, maxLoss);
+}
+
+// The score grows with the square root of the sample.
+function growthAt(showings: readonly Showing[], maxLoss: number): number | undefined {
   const wanted = normalQuantile(CONFIDENCE) + normalQuantile(POWER);
-  // The score grows with the square root of the sample.
-  const scores = savingMixes(heldOut).map(({ showing, premiumShare }) =>
+  const scores = savingMixes(showings).map(({ showing, premiumShare }) =>
     nonInferiorityScore(showing, marginOf(maxLoss, premiumShare)),
   );
   const growth = (wanted / Math.max(0, ...scores)) ** 2;
-  return growth * (heldOut[0]?.questions ?? 0) <= MAX_QUESTIONS ? growth : undefined;
+  return growth * (showings[0]?.questions ?? 0) <= MAX_QUESTIONS ? growth : undefined;
 }

@@ -53,7 +53,7 @@ type Verdict = Omit<Training, 'gradedBy' | 'note'>;
 type Settings = Required<Pick<TrainOptions, 'maxLoss' | 'seed'>> & Pick<TrainOptions, 'onProgress'>;
 
 /** Proving a two-point bound takes more questions than learning a good policy does. */
-const HELD_OUT_SHARE = 0.65;
+const HELD_OUT_SHARE = 0.6;
 /** Past this, a further question does more good in fitting. */
 const MAX_HELD_OUT = 3000;
 const MIN_FITTED = 10;

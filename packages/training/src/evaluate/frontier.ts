@@ -20,15 +20,20 @@ function slope(from: Score, to: Score): number {
 
 export const ONE_POINT = 0.01;
 
-/**
- * The least cost, as a share of the premium model's, at which the points' envelope comes within one point of its
- * accuracy. Only a method that never gets there by itself is mixed with the premium model.
- */
+function isClose(point: Score, premium: Score): boolean {
+  return point.accuracy >= premium.accuracy - ONE_POINT;
+}
+
+/** A method's envelope. Only one that never comes within one point by itself is mixed with the premium model. */
+export function frontierOf(points: readonly Score[], premium: Score): Score[] {
+  return envelopeOf(points.some((point) => isClose(point, premium)) ? points : [...points, premium]);
+}
+
+/** The least cost, as a share of the premium model's, at which the frontier comes within one point of its accuracy. */
 export function costWithinOnePoint(points: readonly Score[], premium: Score): number {
   const target = premium.accuracy - ONE_POINT;
-  const reaches = ({ accuracy }: Score): boolean => accuracy >= target;
-  const envelope = envelopeOf(points.some(reaches) ? points : [...points, premium]);
-  const index = envelope.findIndex(reaches);
+  const envelope = frontierOf(points, premium);
+  const index = envelope.findIndex((point) => isClose(point, premium));
   const [below, above] = [envelope[index - 1], envelope[index]!];
   const costUsd = below ? below.costUsd + (target - below.accuracy) / slope(below, above) : above.costUsd;
   return costUsd / premium.costUsd;

@@ -2,7 +2,7 @@ import { formatPercent, plot, type Html } from '@daa/report';
 import type { Behaviour } from '../evaluate/behaviour.ts';
 import type { CrossValidation } from '../evaluate/cross-validate.ts';
 import type { Score } from '../baselines/router.ts';
-import { envelopeOf, ONE_POINT } from '../evaluate/frontier.ts';
+import { frontierOf, ONE_POINT } from '../evaluate/frontier.ts';
 import { methodName } from './tables.ts';
 
 const COLOURS: Record<string, string> = {
@@ -14,7 +14,9 @@ const COLOURS: Record<string, string> = {
 };
 const LEAST_COST_SHARE = 0.001;
 const MOST_COST_SHARE = 1.6;
-const ACCURACY_MARGIN = 0.015;
+const COST_MARGIN = 1.2;
+const ACCURACY_MARGIN = 0.01;
+const LEAST_ACCURACY_RANGE = 0.04;
 const MIX_STEPS = 24;
 const COST_TICKS = [0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1];
 
@@ -29,10 +31,14 @@ export function frontierChart({ methods, premium }: CrossValidation): Promise<Ht
   const dots = shown.toReversed().flatMap((method) => methods[method]!.points.map(place(method)));
   const lines = shown
     .toReversed()
-    .flatMap((method) => mixesAlong(envelopeOf(methods[method]!.points)).map(place(method)));
-  const floor = Math.min(premium.accuracy - ONE_POINT, ...methods.daa!.points.map(({ accuracy }) => accuracy));
+    .flatMap((method) => mixesAlong(frontierOf(methods[method]!.points, premium)).map(place(method)));
+  const floor = Math.min(
+    premium.accuracy - LEAST_ACCURACY_RANGE,
+    ...methods.daa!.points.map(({ accuracy }) => accuracy),
+  );
   const top = Math.max(premium.accuracy, ...dots.map(({ accuracy }) => accuracy));
-  const cheapest = Math.min(1, ...dots.map(({ cost }) => cost));
+  const leastCost = Math.min(1, ...dots.map(({ cost }) => cost)) / COST_MARGIN;
+  const ticks = COST_TICKS.filter((tick) => tick >= leastCost);
   const reference = { cost: 1, accuracy: premium.accuracy };
   const position = { x: 'cost', y: 'accuracy', clip: true };
   const isDaa = ({ method }: { method: string }): boolean => method === methodName('daa');
@@ -41,9 +47,8 @@ export function frontierChart({ methods, premium }: CrossValidation): Promise<Ht
     x: {
       type: 'log',
       label: 'Cost, as a share of the premium model’s',
-      domain: [cheapest / 1.2, MOST_COST_SHARE],
-      ticks: COST_TICKS.filter((tick) => tick >= cheapest / 1.2),
-      tickFormat: (share: number) => formatPercent(share, share < 0.01 ? 1 : 0),
+      domain: [leastCost, MOST_COST_SHARE],
+      ticks,
     },
     y: {
       label: 'Accuracy',
@@ -52,6 +57,7 @@ export function frontierChart({ methods, premium }: CrossValidation): Promise<Ht
     },
     color: { domain: shown.map(methodName), range: Object.values(COLOURS) },
     marks: [
+      Plot.axisX(ticks, { text: (share: number) => formatPercent(share, share < 0.01 ? 1 : 0) }),
       Plot.ruleY([premium.accuracy - ONE_POINT], { strokeDasharray: '4 4' }),
       Plot.text([premium.accuracy - ONE_POINT], {
         y: Plot.identity,
