@@ -20,6 +20,7 @@ export function createNetwork(weights: NetworkWeights): Network {
 /** A network that follows later changes to `parameters`. */
 export function networkOver({ layers, widths, featureCount, actionCount }: Parameters): Network {
   const activations = widths.map((width) => new Float32Array(width));
+  const inputs = activations[0]!;
   const outputs = activations.at(-1)!;
   const distribution = new ActionDistribution(actionCount);
   const active: ActiveInputs = {
@@ -31,12 +32,14 @@ export function networkOver({ layers, widths, featureCount, actionCount }: Param
     if (features.length !== featureCount) {
       throw new InputError(`The network takes ${featureCount} features, but was given ${features.length}.`);
     }
-    activations[0]!.set(features);
+    for (let index = 0; index < featureCount; index++) {
+      const feature = features[index]!;
+      if (!Number.isFinite(feature)) throw new InputError(`Feature ${index} is ${feature}, not a finite number.`);
+      inputs[index] = feature;
+    }
     layers.forEach((layer, index) =>
       applyLayer(layer, activations[index]!, activations[index + 1]!, index > 0, active),
     );
-    // NaN and infinity spread to every output, so one check covers all of the features.
-    if (!Number.isFinite(outputs[actionCount])) throw new InputError('A feature is not a finite number.');
   }
 
   function distributionFor(features: ArrayLike<number>, mask?: Mask): ActionDistribution {

@@ -7,7 +7,7 @@ const MAX_ERROR = 100;
 const EVEN_BELOW = 0.1;
 const SPACING = Math.log1p(MAX_ERROR / EVEN_BELOW) / (NODE_COUNT - 1);
 /** The midpoint rule's points for the size of an injected error. */
-export const INJECTION_POINTS = 12;
+const INJECTION_POINTS = 12;
 
 export const NODE_ERRORS = Float64Array.from(
   { length: NODE_COUNT },
@@ -27,34 +27,51 @@ function positionOf(error: number): number {
   return below + Math.min(share, 1 - 1e-9);
 }
 
-/** The positions that a step can lead to from each node. */
+/** Where a step can take the error: the same number of equally likely positions for each node in turn. */
+export type Move = Float64Array;
+
 export interface Moves {
-  recovered: Float64Array;
-  amplified: Float64Array;
-  /** `INJECTION_POINTS` equally likely positions for each node. */
-  injected: Float64Array;
+  recovered: Move;
+  /** Amplified, with no new error. */
+  spared: Move;
+  /** Amplified, with a new error added. */
+  struck: Move;
 }
 
 export function movesAt(complexity: number): Moves {
   const factor = amplificationFactor(complexity);
   return {
     recovered: NODE_ERRORS.map((error) => positionOf(recoveredError(error, complexity))),
-    amplified: NODE_ERRORS.map((error) => positionOf(factor * error)),
-    injected: new Float64Array(NODE_COUNT * INJECTION_POINTS).map((_, index) => {
+    spared: NODE_ERRORS.map((error) => positionOf(factor * error)),
+    struck: new Float64Array(NODE_COUNT * INJECTION_POINTS).map((_, index) => {
       const size = (MAX_INJECTED_ERROR * ((index % INJECTION_POINTS) + 0.5)) / INJECTION_POINTS;
       return positionOf(factor * NODE_ERRORS[Math.floor(index / INJECTION_POINTS)]! + size);
     }),
   };
 }
 
-export function interpolate(values: Float64Array, position: number): number {
-  const below = position | 0;
-  return values[below]! + (position - below) * (values[below + 1]! - values[below]!);
+/** For each node, the mean of `values` at the positions that the move leads to. */
+export function expectAfter(move: Move, values: Float64Array): Float64Array {
+  const branches = move.length / NODE_COUNT;
+  const means = new Float64Array(NODE_COUNT);
+  for (let node = 0; node < NODE_COUNT; node++) {
+    let sum = 0;
+    for (let index = node * branches; index < (node + 1) * branches; index++) {
+      const below = move[index]! | 0;
+      sum += values[below]! + (move[index]! - below) * (values[below + 1]! - values[below]!);
+    }
+    means[node] = sum / branches;
+  }
+  return means;
 }
 
-/** Shares probability between the two nodes around a position: the transpose of `interpolate`. */
-export function deposit(masses: Float64Array, position: number, mass: number): void {
-  const below = position | 0;
-  masses[below]! += mass * (1 - (position - below));
-  masses[below + 1]! += mass * (position - below);
+/** Adds to `masses` the probability that the move takes from a node, shared between the nodes around each position. */
+export function carry(move: Move, node: number, mass: number, masses: Float64Array): void {
+  const branches = move.length / NODE_COUNT;
+  for (let index = node * branches; index < (node + 1) * branches; index++) {
+    const below = move[index]! | 0;
+    const upperShare = move[index]! - below;
+    masses[below]! += (mass / branches) * (1 - upperShare);
+    masses[below + 1]! += (mass / branches) * upperShare;
+  }
 }

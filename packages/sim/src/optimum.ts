@@ -1,14 +1,5 @@
 import { accuracyAt, costPenalty, injectionChance, qualityReward, recovers } from './dynamics.ts';
-import {
-  deposit,
-  INJECTION_POINTS,
-  interpolate,
-  movesAt,
-  nearestNode,
-  NODE_COUNT,
-  NODE_ERRORS,
-  type Moves,
-} from './error-grid.ts';
+import { carry, expectAfter, movesAt, nearestNode, NODE_COUNT, NODE_ERRORS, type Moves } from './error-grid.ts';
 import type { SimPolicy } from './policies.ts';
 import {
   ACTION_COUNT,
@@ -115,23 +106,22 @@ function planBackwards(settings: SimSettings, { complexity, moves }: Cell, { gai
   const plan = new Uint8Array(EPISODE_STEPS * NODE_COUNT);
   const values = new Float64Array(NODE_COUNT);
   for (let step = EPISODE_STEPS - 1; step >= 0; step--) {
-    const arrivals = values.map((value, node) => value + gains[node]!);
-    for (let node = 0; node < NODE_COUNT; node++) {
-      const spared = interpolate(arrivals, moves.amplified[node]!);
-      let struck = 0;
-      for (let point = 0; point < INJECTION_POINTS; point++) {
-        struck += interpolate(arrivals, moves.injected[node * INJECTION_POINTS + point]!) / INJECTION_POINTS;
+    for (let node = 0; node < values.length; node++) values[node]! += gains[node]!;
+    const recovered = expectAfter(moves.recovered, values);
+    const spared = expectAfter(moves.spared, values);
+    const struck = expectAfter(moves.struck, values);
+    const choices = plan.subarray(step * NODE_COUNT);
+    values.fill(-Infinity);
+    prices.forEach((price, action) => {
+      const isRecovery = recovers(action, settings);
+      const chance = injectionChance(action, complexity);
+      for (let node = 0; node < values.length; node++) {
+        const value = (isRecovery ? recovered[node]! : (1 - chance) * spared[node]! + chance * struck[node]!) - price;
+        if (value <= values[node]!) continue;
+        values[node] = value;
+        choices[node] = action;
       }
-      values[node] = -Infinity;
-      for (let action = 0; action < ACTION_COUNT; action++) {
-        const arrival = recovers(action, settings)
-          ? interpolate(arrivals, moves.recovered[node]!)
-          : spared + injectionChance(action, complexity) * (struck - spared);
-        if (arrival - prices[action]! <= values[node]!) continue;
-        values[node] = arrival - prices[action]!;
-        plan[step * NODE_COUNT + node] = action;
-      }
-    }
+    });
   }
   return plan;
 }
@@ -143,22 +133,21 @@ function followPlan(settings: SimSettings, { complexity, moves }: Cell, plan: Ui
   let masses = new Float64Array(NODE_COUNT).fill(1, 0, 1);
   for (let step = 0; step < EPISODE_STEPS; step++) {
     const next = new Float64Array(NODE_COUNT);
-    for (let node = 0; node < NODE_COUNT; node++) {
+    const choices = plan.subarray(step * NODE_COUNT);
+    for (let node = 0; node < masses.length; node++) {
       const mass = masses[node]!;
       if (mass === 0) continue;
-      const action = plan[step * NODE_COUNT + node]!;
+      const action = choices[node]!;
       actionCounts[action]! += mass;
       if (recovers(action, settings)) {
-        deposit(next, moves.recovered[node]!, mass);
-        continue;
-      }
-      const struck = mass * injectionChance(action, complexity);
-      deposit(next, moves.amplified[node]!, mass - struck);
-      for (let point = 0; point < INJECTION_POINTS; point++) {
-        deposit(next, moves.injected[node * INJECTION_POINTS + point]!, struck / INJECTION_POINTS);
+        carry(moves.recovered, node, mass, next);
+      } else {
+        const chance = injectionChance(action, complexity);
+        carry(moves.spared, node, mass * (1 - chance), next);
+        carry(moves.struck, node, mass * chance, next);
       }
     }
-    for (let node = 0; node < NODE_COUNT; node++) visits[node]! += next[node]!;
+    for (let node = 0; node < next.length; node++) visits[node]! += next[node]!;
     masses = next;
   }
 
