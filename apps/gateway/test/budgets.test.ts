@@ -156,7 +156,8 @@ describe.skipIf(!redisProgram)('replicas that share Redis', () => {
     await redis.kill();
     await health(503);
     await redis.restart({ empty: true });
-    await eventually(() => expect(served.logs.filter((line) => line.includes('is back'))).toHaveLength(2));
+    await eventually(() => expect(served.logs.at(-1)).toContain('lost its data'));
+    await health(503);
     expect(await (await served.ask('Hi', { headers, max_tokens: 100 })).text()).toContain('lost its data');
     expect(premium.requests).toHaveLength(3);
   });

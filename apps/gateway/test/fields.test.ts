@@ -11,7 +11,7 @@ async function twoVendors() {
   const server = await vendor(() => '{}');
   const at = { baseUrl: server.url, apiKey: 'vendor-key' };
   const served = await serve({
-    premium: anthropic('claude-opus-4-5', { ...at, name: 'claude', price: DEAR }),
+    premium: anthropic('claude-sonnet-4-6', { ...at, name: 'claude', price: DEAR }),
     economy: [
       openai('gpt-4o-mini', { ...at, name: 'chat', price: CHEAP, api: 'chat' }),
       openai('gpt-6-luna', { ...at, name: 'responses', price: CHEAP, api: 'responses' }),
@@ -64,8 +64,8 @@ describe('fields that only one API understands reach that API alone', () => {
     expect(claude.body.messages[2].content[0]).toMatchObject({ is_error: true, ...cached });
     expect(claude.headers).toMatchObject({
       'anthropic-beta': 'context-management-2025-06-27',
-      'x-api-key': 'vendor-key',
     });
+    expect(JSON.stringify(claude.headers).match(/\w+-key(?="[,}])/g)).toEqual(['vendor-key']);
     expect(JSON.stringify([chat.body, responses.body])).not.toMatch(/cache_control|user-7|thinking/);
   });
 

@@ -15,6 +15,7 @@ export class EventStream {
   };
   readonly #outgoing: ServerResponse;
   readonly #keepAlive: NodeJS.Timeout;
+  #pending = '';
 
   constructor(outgoing: ServerResponse, keepAliveMs: number) {
     this.#outgoing = outgoing;
@@ -28,12 +29,18 @@ export class EventStream {
 
   close(): void {
     clearInterval(this.#keepAlive);
-    if (this.#outgoing.headersSent) this.#outgoing.end();
+    if (this.#outgoing.headersSent && !this.#outgoing.writableEnded) this.#outgoing.end(this.#pending);
   }
 
   #write(text: string): void {
-    if (this.#outgoing.writableEnded) return;
     if (!this.#outgoing.headersSent) this.#outgoing.writeHead(200, this.headers);
-    this.#outgoing.write(text);
+    // Events that arrived together leave in one write.
+    if (this.#pending === '') process.nextTick(() => this.#flush());
+    this.#pending += text;
+  }
+
+  #flush(): void {
+    if (!this.#outgoing.writableEnded) this.#outgoing.write(this.#pending);
+    this.#pending = '';
   }
 }

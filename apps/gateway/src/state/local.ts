@@ -42,6 +42,7 @@ function boundedMemory({ memoryBytes, memoryTtlMs }: Settings): Memory {
   return {
     get: (keys) => Promise.resolve(keys.map(read)),
     set: (key, value) => Promise.resolve(void entries.set(key, encoder.encode(value))),
+    isEmpty: () => entries.size === 0,
   };
 }
 
@@ -79,11 +80,13 @@ function sqliteLedger(database: DatabaseSync): FileLedger {
     for (const { name } of accounts) upsert.run(name, amount);
   };
 
+  const [begin, commit] = [database.prepare('BEGIN IMMEDIATE'), database.prepare('COMMIT')];
+
   function atomically<Result>(work: () => Result): Result {
-    database.exec('BEGIN IMMEDIATE');
+    begin.run();
     try {
       const result = work();
-      database.exec('COMMIT');
+      commit.run();
       return result;
     } catch (error) {
       database.exec('ROLLBACK');

@@ -36,10 +36,9 @@ export async function restoreNativeTurns(
     message.role === 'assistant' ? [{ message, index }] : [],
   );
   if (turns.length === 0) return request;
+  const keys = memory.isEmpty() ? [] : turns.map(({ message, index }) => keyOf(message, request.messages[index - 1]));
   // A turn that cannot be looked up is treated like one that was made elsewhere.
-  const found = await memory
-    .get(turns.map(({ message, index }) => keyOf(message, request.messages[index - 1])))
-    .catch(() => []);
+  const found = await memory.get(keys).catch(() => []);
   const messages = [...request.messages];
   let prefixes: string[] | undefined;
   turns.forEach(({ message, index }, turn) => {

@@ -9,11 +9,12 @@ const COMMAND_TIMEOUT_MS = 5000;
 const PREFIX = 'daa:v1:';
 /** Written once. A server that has lost it has lost the totals too. */
 const EPOCH_KEY = 'epoch';
+const DATA_LOST = 'Redis has lost its data. Restore it, or restart the gateway to count from zero';
 
 // KEYS: the epoch, then the accounts. ARGV: the epoch, the amount, then a limit for each account if it is a hold.
 const ADD_SCRIPT = `
 if redis.call('GET', KEYS[1]) ~= ARGV[1] then
-  return redis.error_reply('Redis has lost its data. Restore it, or restart the gateway to count from zero')
+  return redis.error_reply('${DATA_LOST}')
 end
 for i = 3, #ARGV do
   if tonumber(redis.call('GET', KEYS[i - 1]) or 0) + tonumber(ARGV[2]) > tonumber(ARGV[i]) then return 0 end
@@ -42,14 +43,16 @@ export async function redisStores(url: string, settings: Settings, log: Log): Pr
     lost = true;
   });
   redis.on('ready', () => {
-    if (lost) log('Redis is back.');
-    lost = false;
+    redis.get(EPOCH_KEY).then((found) => {
+      lost = found !== epoch;
+      log(lost ? `${DATA_LOST}.` : 'Redis is back.');
+    }, ignore);
   });
   return {
     ledger: redisLedger(redis, epoch),
     memory: redisMemory(redis, settings),
     warmth: redisWarmth(redis),
-    isReachable: () => redis.status === 'ready',
+    isReachable: () => !lost,
     close: () => redis.disconnect(),
   };
 }
@@ -89,6 +92,7 @@ function redisMemory(redis: Redis, { memoryTtlMs }: Settings): Memory {
       }
     },
     set: (key, value) => redis.set(`memory:${key}`, value, 'PX', memoryTtlMs).then(ignore, ignore),
+    isEmpty: () => false,
   };
 }
 

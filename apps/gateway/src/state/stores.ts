@@ -21,6 +21,8 @@ export interface Ledger {
 export interface Memory {
   get(keys: readonly string[]): Promise<(string | undefined)[]>;
   set(key: string, value: string): Promise<void>;
+  /** True only when that is known without asking anyone. */
+  isEmpty(): boolean;
 }
 
 /** What outlives a request: on this machine, or shared by replicas. */
@@ -36,5 +38,6 @@ export function memoryWithin(scope: string, memory: Memory): Memory {
   return {
     get: (keys) => memory.get(keys.map((key) => `${scope}:${key}`)),
     set: (key, value) => memory.set(`${scope}:${key}`, value),
+    isEmpty: () => memory.isEmpty(),
   };
 }

@@ -1,0 +1,115 @@
+// Requests a second through DAA, Portkey and LiteLLM, each passing through to the same loopback upstream.
+// Needs Linux, wrk and python3. Usage: node tools/peers/gateway.ts [--seconds 5] [--only 'DAA$|Portkey']
+import { execFile, execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { parseArgs, promisify } from 'node:util';
+import { BENCHMARK_KEY, contenders, installPeers, type Contender } from './gateway/peers.ts';
+import { scratchFile, startUpstream, type Running } from './gateway/rig.ts';
+
+const CONNECTIONS = 32;
+const TICKS_PER_SECOND = Number(execFileSync('getconf', ['CLK_TCK']));
+const { values: flags } = parseArgs({
+  options: { seconds: { type: 'string', default: '5' }, only: { type: 'string', default: '' } },
+});
+
+const question = { role: 'user', content: 'What is six times seven?' };
+const history = Array.from({ length: 20 }, (_, turn) => ({
+  role: turn % 2 ? 'assistant' : 'user',
+  content: 'Some earlier words. '.repeat(100),
+}));
+const WORKLOADS = {
+  short: { messages: [question] },
+  streamed: { messages: [question], stream: true },
+  '10k tokens': { messages: [...history, question] },
+};
+
+/** The CPU time of every process in the group. */
+function cpuSeconds(group: number): number {
+  let ticks = 0;
+  for (const pid of readdirSync('/proc').filter((name) => /^\d+$/.test(name))) {
+    try {
+      const [, , groupId, , , , , , , , , user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8')
+        .split(') ')
+        .at(-1)!
+        .split(' ');
+      if (Number(groupId) === group) ticks += Number(user) + Number(system);
+    } catch {
+      // It has ended since the listing.
+    }
+  }
+  return ticks / TICKS_PER_SECOND;
+}
+
+async function measure(
+  server: Running,
+  contender: Contender,
+  workload: object,
+): Promise<{ rate: number; cpuMs: number }> {
+  const url = `${server.url}/v1/chat/completions`;
+  const body = JSON.stringify({ model: 'big', ...workload });
+  const headers = {
+    'content-type': 'application/json',
+    authorization: `Bearer ${BENCHMARK_KEY}`,
+    ...contender.headers,
+  };
+  const reply = await (await fetch(url, { method: 'POST', headers, body })).text();
+  if (!reply.includes(' 42.')) throw new Error(`${contender.name} did not pass the answer through: ${reply}`);
+
+  const script = scratchFile('post.lua', `wrk.method = "POST"\nwrk.body = [==[${body}]==]\n`);
+  const headerFlags = Object.entries(headers).flatMap(([name, value]) => ['-H', `${name}: ${value}`]);
+  const before = cpuSeconds(server.pid);
+  const { stdout } = await promisify(execFile)('wrk', [
+    '-t1',
+    `-c${CONNECTIONS}`,
+    `-d${flags.seconds}`,
+    '--timeout',
+    '30s',
+    '-s',
+    script,
+    ...headerFlags,
+    url,
+  ]);
+  if (/Non-2xx|Socket errors/.test(stdout)) throw new Error(`${contender.name} failed under load:\n${stdout}`);
+  const requests = Number(/(\d+) requests in/.exec(stdout)![1]);
+  return {
+    rate: Number(/Requests\/sec:\s+(\S+)/.exec(stdout)![1]),
+    cpuMs: ((cpuSeconds(server.pid) - before) * 1000) / requests,
+  };
+}
+
+installPeers();
+const upstream = await startUpstream();
+const results: { contender: Contender; workload: string; rate: number; cpuMs: number }[] = [];
+for (const contender of contenders(upstream).filter(({ name }) => new RegExp(flags.only).test(name))) {
+  console.error(`${contender.name}...`);
+  const server = await contender.start();
+  await measure(server, contender, WORKLOADS.short); // A warm-up.
+  for (const [workload, body] of Object.entries(WORKLOADS)) {
+    try {
+      results.push({ contender, workload, ...(await measure(server, contender, body)) });
+    } catch (error) {
+      if (!contender.isPeer) throw error;
+      console.log(`Left out of "${workload}". ${(error as Error).message}`);
+    }
+  }
+  await server.stop();
+}
+await upstream.stop();
+
+for (const workload of Object.keys(WORKLOADS)) {
+  const rows = results.filter((result) => result.workload === workload);
+  const bestPeer = Math.max(...rows.filter(({ contender }) => contender.isPeer).map(({ rate }) => rate));
+  console.log(`${workload}, ${CONNECTIONS} connections`);
+  console.table(
+    Object.fromEntries(
+      rows.map(({ contender, rate, cpuMs }) => [
+        contender.name,
+        {
+          'requests/s': Math.round(rate),
+          'CPU ms/request': Number(cpuMs.toFixed(3)),
+          'x best peer': Number((rate / bestPeer).toFixed(2)),
+        },
+      ]),
+    ),
+  );
+}
