@@ -1,7 +1,7 @@
 import { formatPercent, formatUsd, html, page, plot, table, tiles, type Content } from '@daa/report';
 import type { BenchLog, Entry } from './log.ts';
 import type { BenchSummary } from './summary.ts';
-import { summaryNotes, summaryTables } from './tables.ts';
+import { points, summaryNotes, summaryTables } from './tables.ts';
 
 const MAX_TASK_ROWS = 1000;
 
@@ -42,13 +42,16 @@ function missedTasks({ arms }: BenchSummary, log: BenchLog): Content {
 export async function renderReport(summary: BenchSummary, log: BenchLog): Promise<string> {
   const { benchmark, settings, setup, tasks, accuracy, costUsd, arms } = summary;
   const lead = arms[0]!.name;
-  const saving = arms.find((arm) => arm.name.startsWith('premium:'))?.comparison?.saving;
+  const premium = arms.find((arm) => arm.name.startsWith('premium:'))?.comparison;
   return page(`Benchmark: ${benchmark}`, [
     tiles({
       tasks,
       [`accuracy of ${lead}`]: formatPercent(accuracy),
       'cost a task': formatUsd(costUsd),
-      ...(saving !== undefined && { 'saved against premium alone': formatPercent(saving) }),
+      ...(premium && {
+        'points against premium': points(premium.accuracyGap.value),
+        'saved against premium': formatPercent(premium.saving ?? NaN),
+      }),
     }),
     summaryNotes(summary).map((note) => html`<p class="note">${note}</p>`),
     await chart(summary),

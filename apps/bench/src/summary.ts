@@ -23,6 +23,8 @@ export interface ArmSummary {
   longestRun: number;
   /** Episodes that a model's failure or the step limit ended. */
   brokeOff: number;
+  /** Why the first of them did. */
+  firstError?: string;
   /** Totals by model. */
   calls: Record<string, number>;
   /** How many steps had a decision for each reason. */
@@ -81,6 +83,7 @@ function summariseArm(task: Task, name: string, entries: readonly Scored[]): Arm
     steps: mean(entries.map((entry) => entry.steps)),
     longestRun: entries.reduce((longest, entry) => Math.max(longest, entry.steps), 0),
     brokeOff: entries.filter((entry) => entry.error !== undefined).length,
+    firstError: entries.find((entry) => entry.error !== undefined)?.error,
     calls: combine(
       entries.map((entry) => entry.calls),
       sum,

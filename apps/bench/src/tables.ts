@@ -7,7 +7,7 @@ export interface SummaryTable {
   rows: string[][];
 }
 
-const points = (fraction: number): string => `${fraction > 0 ? '+' : ''}${(fraction * 100).toFixed(1)}`;
+export const points = (fraction: number): string => `${fraction > 0 ? '+' : ''}${(fraction * 100).toFixed(1)}`;
 const figure = (value: number | undefined): string =>
   value?.toLocaleString('en-US', { maximumFractionDigits: 3 }) ?? '';
 
@@ -78,9 +78,12 @@ export function summaryTables({ arms }: BenchSummary): SummaryTable[] {
 }
 
 /** What a reader must know to take the figures rightly. */
-export function summaryNotes({ notes, unfinished, stopped, spentUsd, judgeUsd }: BenchSummary): string[] {
+export function summaryNotes({ notes, arms, unfinished, stopped, spentUsd, judgeUsd }: BenchSummary): string[] {
   return [
     ...notes,
+    ...arms.flatMap(({ name, brokeOff, firstError }) =>
+      firstError ? [`${name} broke off on ${brokeOff} of the tasks, first because ${firstError}`] : [],
+    ),
     ...(unfinished > 0
       ? [`${unfinished} more tasks are unfinished, and are left out${stopped ? `: ${stopped}` : '.'}`]
       : []),

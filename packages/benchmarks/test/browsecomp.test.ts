@@ -56,7 +56,7 @@ describe('the search agent', () => {
           type: 'tool_call',
           tool_name: 'search',
           arguments: '{"query":"Orvane lighthouse"}',
-          output: expect.stringContaining('"snippet"'),
+          output: expect.stringMatching(/^\[\{"docid":"10","score":[\d.]+\},/),
         },
         {
           type: 'output_text',

@@ -41,6 +41,11 @@ export function responseOf({ result }: BrowseCompOutcome): string {
   return last?.type === 'output_text' ? last.output : '';
 }
 
+/** A result with its ids and scores alone, which keeps the documents out of logs, and the logs small. */
+function withoutText(result: string): string {
+  return JSON.stringify(JSON.parse(result), ['docid', 'score']);
+}
+
 export function startSearch(
   question: string,
   { retriever, getDocument, conflicts }: AgentSettings,
@@ -91,7 +96,7 @@ export function startSearch(
           type: 'tool_call',
           tool_name: call.name,
           arguments: argumentsText(call),
-          output: textOf(message),
+          output: message.is_error ? textOf(message) : withoutText(textOf(message)),
         });
         messages.push(message);
       }

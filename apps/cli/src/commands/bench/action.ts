@@ -18,6 +18,9 @@ import { note, print, table, withProgress } from '../../output.ts';
 import type { BenchFlags } from './define.ts';
 import { poolFor } from './pool.ts';
 
+/** The accuracy on whole tasks that a trained policy may lose, unless the task says otherwise. */
+const MAX_LOSS = 0.02;
+
 export async function bench(name: string, flags: BenchFlags): Promise<void> {
   if (flags.rescore && !flags.out) throw new InputError('--rescore needs --out, the folder of the run');
   const { split, mode, record } = flags;
@@ -69,10 +72,10 @@ async function run(task: Task, out: string, flags: BenchFlags): Promise<BenchSum
   if (record) {
     const steps = await recordedSteps(out);
     await writeJsonLines(record, steps);
-    const maxLoss = task.maxLoss === undefined ? '' : ` --max-loss ${task.maxLoss * 100}`;
-    note(
-      `Wrote ${steps.length} steps. To learn from them: daa train ${record} --premium ${pool.arbitrator.premium.name} --out policy.json${maxLoss}`,
-    );
+    // A policy is certified step by step, and one wrong step can lose a task.
+    const maxLoss = (100 * (task.maxLoss ?? MAX_LOSS)) / Math.max(1, summary.arms[0]!.steps);
+    const command = `daa train ${record} --premium ${pool.arbitrator.premium.name} --out policy.json`;
+    note(`Wrote ${steps.length} steps. To learn from them: ${command} --max-loss ${maxLoss.toPrecision(2)}`);
   }
   return summary;
 }
