@@ -43,6 +43,17 @@ test('run accepts agreement, escalates dissent, and bills every call', async () 
   expect(hard.costUsd).toBeCloseTo(0.0103, 9);
 });
 
+test('a strategy and a log in the configuration take effect, and the log holds no text', async () => {
+  const { cwd } = await project(({ model }) => (model === 'big' ? 'CONFIRM 1' : 'Lisbon'), {
+    strategy: 'hybrid',
+    log: 'logs/daa.jsonl',
+  });
+  expect((await runDaa(['run', 'The capital of Portugal?'], { cwd })).stdout).toBe('Lisbon\n');
+  const log = readFileSync(join(cwd, 'logs/daa.jsonl'), 'utf8');
+  expect(JSON.parse(log).calls.at(-1)).toMatchObject({ model: 'big', purpose: 'hybrid' });
+  expect(log).not.toMatch(/Lisbon|Portugal/);
+});
+
 test('doctor fails on the model that is down and on a missing policy, and says why', async () => {
   const { cwd } = await project(({ model }) => (model === 'b' ? { status: 404, error: 'no such model' } : 'OK'), {
     policy: 'none.json',

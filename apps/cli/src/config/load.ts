@@ -1,4 +1,4 @@
-import { judgeVerifier, loadPolicy, schemaVerifier } from '@daa/core';
+import { decisionLog, hybridPolicy, judgeVerifier, loadPolicy, schemaVerifier, verifyPolicy } from '@daa/core';
 import { InputError, type ArbitratorOptions, type Model, type Verifier } from '@daa/spec';
 import { validate } from '@daa/spec/files';
 import type { Grader } from '@daa/training';
@@ -31,7 +31,9 @@ export async function loadConfig(path: string, { policy: readPolicy = true } = {
     extract,
     ...rest
   } = config;
-  const { log, grade, gateway, ...settings } = rest;
+  const { strategy, log, grade, gateway, ...settings } = rest;
+  if (strategy && policy) throw new InputError(`${path}: has both "strategy" and "policy"; keep one`);
+  if (strategy === 'verify' && !verifier) throw new InputError(`${path}: strategy: "verify" needs a "verifier"`);
 
   const models = await Promise.all(
     Object.entries(entries).map(([name, entry]) => modelFrom(name, entry, path, `models.${name}`)),
@@ -56,6 +58,8 @@ export async function loadConfig(path: string, { policy: readPolicy = true } = {
     economy: models.filter((model) => model !== premium),
     judge,
     verifier: verifierFrom(verifier, judge ?? premium),
+    policy: strategy && { hybrid: hybridPolicy, verify: verifyPolicy }[strategy],
+    onDecision: log === undefined ? undefined : decisionLog(besideConfig(path, log)),
   };
   const loaded = { options, models, policyPath: policy && besideConfig(path, policy), grade, gateway };
   return readPolicy ? { ...loaded, options: await withPolicy(loaded) } : loaded;

@@ -83,6 +83,7 @@ export const configSchema = z.strictObject({
   // Each entry is checked by itself, since it is either settings or a ready Model.
   models: z.record(z.string().min(1), z.unknown()),
   policy: z.string().min(1).optional(),
+  strategy: z.enum(['hybrid', 'verify']).optional(),
   judge: z.unknown().optional(),
   verifier: z
     .union(
