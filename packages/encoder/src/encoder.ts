@@ -56,7 +56,8 @@ export function createEncoder({
     const key = digestOf(excerpt);
     let embedding = embeddings.get(key);
     if (embedding) return embedding;
-    embedding = await embedder.embed(excerpt, { signal });
+    // A copy, since the vector may be a view of a larger buffer, or of one that is used again.
+    embedding = (await embedder.embed(excerpt, { signal })).slice();
     if (embedding.length !== embedder.size)
       throw new InputError(
         `embedder "${embedder.id}": returned ${embedding.length} numbers, but its size is ${embedder.size}`,

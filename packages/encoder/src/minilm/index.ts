@@ -2,6 +2,7 @@ import { InputError } from '@daa/spec';
 import type { Embedder } from '../embedder.ts';
 import { createEncoder, type TraceEncoder } from '../encoder.ts';
 import { dot, normalize } from '../vectors.ts';
+import weights from '../weights/minilm.json' with { type: 'json' };
 import { sentenceEmbedder } from './sentence-embedder.ts';
 
 export { sentenceEmbedder, type SentenceEmbedderOptions } from './sentence-embedder.ts';
@@ -27,6 +28,7 @@ export function miniLmEmbedder({ model = HUB_ID }: MiniLmOptions = {}): Embedder
   let recognized = false;
   return {
     ...embedder,
+    weights,
     async embed(text, options) {
       if (!recognized) {
         const probe = await embedder.embed(PROBE.text, options);

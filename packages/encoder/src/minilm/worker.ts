@@ -1,5 +1,5 @@
 import { availableParallelism } from 'node:os';
-import { importOptional } from '@daa/spec';
+import { importOptional, InputError } from '@daa/spec';
 import { INSTALL_TRANSFORMERS, loadingModel, serveCalls } from '@daa/spec/worker';
 import type { DataType, Tensor } from '@huggingface/transformers';
 import { normalize } from '../vectors.ts';
@@ -39,8 +39,9 @@ serveCalls(async ({ model, dtype }: EmbedderSetup) => {
     const tokens = headAndTail(tokenizer.encode(text));
     const ids = new transformers.Tensor('int64', BigInt64Array.from(tokens, BigInt), [1, tokens.length]);
     const output = (await network({ input_ids: ids, attention_mask: transformers.ones_like(ids) })) as {
-      last_hidden_state: Tensor;
+      last_hidden_state?: Tensor;
     };
+    if (!output.last_hidden_state) throw new InputError(`${model}: is not an embedding model`);
     const states = output.last_hidden_state.data as Float32Array;
     const sum = new Float32Array(states.length / tokens.length);
     for (let start = 0; start < states.length; start += sum.length) {

@@ -11,7 +11,8 @@ export interface FitOptions {
 }
 
 export const MAX_EPOCHS = 40;
-const PATIENCE = 5;
+/** How long to go on without progress. Epochs alone would give up too soon on a small set. */
+const PATIENCE = { epochs: 5, examples: 4000 };
 const BATCH_SIZE = 16;
 const ADAM = { momentum: 0.9, variance: 0.999, epsilon: 1e-6 };
 
@@ -57,9 +58,10 @@ export function fit<Parameters extends Heads>(
     adam(layers[index]!, slopes.fill(0), learningRate),
   );
   const order = [...training];
+  const patience = Math.max(PATIENCE.epochs, PATIENCE.examples / training.length);
   let best = { epoch: 0, loss: Infinity, layers };
 
-  for (let epoch = 1; epoch <= Math.min(MAX_EPOCHS, best.epoch + PATIENCE); epoch++) {
+  for (let epoch = 1; epoch <= Math.min(MAX_EPOCHS, best.epoch + patience); epoch++) {
     random.shuffle(order);
     for (let start = 0; start < order.length; start += BATCH_SIZE) {
       for (const sequence of order.slice(start, start + BATCH_SIZE)) learner.addGradient(sequence, gradient);

@@ -80,7 +80,7 @@ export async function embedExamples(
     const steps: EmbeddedStep[] = [];
     for (const text of example.steps) {
       const excerpt = excerptOf(text, embedder.maxCharacters);
-      if (!embeddings.has(excerpt)) embeddings.set(excerpt, await embedder.embed(excerpt));
+      if (!embeddings.has(excerpt)) embeddings.set(excerpt, (await embedder.embed(excerpt)).slice());
       steps.push({ embedding: embeddings.get(excerpt)!, length: text.length });
     }
     sequences.push(windowsOf(example, steps));
