@@ -80,6 +80,23 @@ describe('baselines', () => {
 });
 
 describe('folds', () => {
+  it('keep the steps of a conversation together, but not prompts that only share their examples', async () => {
+    const examples = [
+      { role: 'user', content: 'What is 1 + 1?' },
+      { role: 'assistant', content: '2' },
+    ];
+    const openings = recordSums(10, GOOD_POOL).map((question) => ({
+      ...question,
+      messages: [...examples, ...question.messages],
+    }));
+    const sequels = openings.map((question) => ({
+      ...question,
+      messages: [...question.messages, ...examples.toReversed()],
+    }));
+    const folds = dealFolds(await prepareDataset([...sequels, ...openings], { premium }), 10, 'random', 1);
+    for (const [first, second] of folds) expect(second - first).toBe(10);
+  });
+
   it('keep copies of a prompt, or a whole tag, together', async () => {
     const questions = recordSums(30, GOOD_POOL);
     const dataset = await prepareDataset([...questions, ...questions], { premium });

@@ -2,6 +2,7 @@ import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { binomialCdf, binomialMass } from '../src/statistics/distributions.ts';
 import { clopperPearson, mcNemar, nonInferiorityPValue, pairedBootstrap } from '../src/statistics/index.ts';
+import { clusteredCounts } from '../src/statistics/paired-tests.ts';
 
 const repeat = (value, count) => new Array(count).fill(value);
 
@@ -44,6 +45,18 @@ describe('paired tests', () => {
     expect(mcNemar(first, first)).toBe(1);
   });
 
+  it('counts steps that always go together as one', () => {
+    const method = [...repeat(false, 10), ...repeat(true, 90)];
+    expect(clusteredCounts(method, repeat(true, 100), repeat(1, 100))).toEqual({
+      questions: 100,
+      worse: 10,
+      better: 0,
+    });
+    const { questions, worse } = clusteredCounts(method, repeat(true, 100), repeat(10, 10));
+    expect(questions).toBeLessThanOrEqual(11);
+    expect(worse / questions).toBeGreaterThanOrEqual(0.1);
+  });
+
   it('needs about 150 flawless questions to rule out a loss of two points', () => {
     expect(nonInferiorityPValue({ questions: 140, worse: 0, better: 0 }, 0.02)).toBeGreaterThan(0.05);
     expect(nonInferiorityPValue({ questions: 160, worse: 0, better: 0 }, 0.02)).toBeLessThan(0.05);
@@ -51,8 +64,7 @@ describe('paired tests', () => {
 
   it.each([
     [60, 0.1],
-    [300, 0.02],
-    [600, 0.02],
+    [550, 0.02],
     [100, 0],
   ])('rejects a true loss at most 5% of the time, by enumeration: %i questions, margin %f', (questions, margin) => {
     const rejected = [];

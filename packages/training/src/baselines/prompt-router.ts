@@ -32,6 +32,6 @@ export const promptRouter: Baseline = ({ models }, training) => {
   });
 };
 
-function featuresOf({ encoding, trace }: Row): Float32Array {
-  return Float32Array.from([encoding.complexity, Math.log1p(trace.task.length), ...encoding.embedding]);
+function featuresOf({ encoding, trace }: Row): number[] {
+  return [encoding.complexity, Math.log1p(trace.task.length), ...encoding.embedding];
 }

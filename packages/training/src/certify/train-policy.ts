@@ -1,5 +1,5 @@
 import { premiumOnlyFile, type LearnedPolicyFile, type PolicyFile } from '@daa/engine';
-import { createRandom, InputError, type Diversity, type Encoder, type RecordedQuestion } from '@daa/spec';
+import { InputError, type Diversity, type Encoder, type RecordedQuestion } from '@daa/spec';
 import { premiumAttempt, type Dataset, type Outcome } from '../dataset/dataset.ts';
 import { prepareDataset } from '../dataset/prepare.ts';
 import { replayPolicy } from '../dataset/replay.ts';
@@ -7,7 +7,7 @@ import { behaviourOf, type Behaviour } from '../evaluate/behaviour.ts';
 import { summaryOf, type Summary } from '../evaluate/compare.ts';
 import { fitPolicies } from '../fit/fit.ts';
 import { clopperPearson, CONFIDENCE } from '../statistics/intervals.ts';
-import { pairedCounts } from '../statistics/paired-tests.ts';
+import { clusteredCounts } from '../statistics/paired-tests.ts';
 import { certifiedNote, noSavingNote, uncertifiedNote, type Shortfall } from './notes.ts';
 import {
   cheapestPassed,
@@ -18,7 +18,7 @@ import {
   type Showing,
   type TestedMix,
 } from './sequence.ts';
-import { promptGroups } from './split.ts';
+import { HELD_OUT_SHARE, holdOut } from './split.ts';
 
 export interface TrainOptions {
   premium: string;
@@ -52,10 +52,6 @@ export interface Training extends Summary {
 type Verdict = Omit<Training, 'gradedBy' | 'note'>;
 type Settings = Required<Pick<TrainOptions, 'maxLoss' | 'seed'>> & Pick<TrainOptions, 'onProgress'>;
 
-/** Proving a two-point bound takes more questions than learning a good policy does. */
-const HELD_OUT_SHARE = 0.6;
-/** Past this, a further question does more good in fitting. */
-const MAX_HELD_OUT = 3000;
 const MIN_FITTED = 10;
 const LEAST_GROWTH = 1.5;
 
@@ -73,15 +69,12 @@ export async function trainPolicy(
 }
 
 async function certify(dataset: Dataset, { maxLoss, seed, onProgress }: Settings): Promise<Verdict> {
-  const groups = createRandom(seed).shuffle(promptGroups(dataset));
-  const heldOutGroups = groups.splice(0, Math.min(MAX_HELD_OUT, Math.ceil(groups.length * HELD_OUT_SHARE)));
-  // A copy of a prompt is no new evidence, so each prompt counts once.
-  const heldOut = heldOutGroups.map(([row]) => row!);
-  const fitted = groups.flat();
+  const { fitted, heldOut: conversations } = holdOut(dataset, seed);
+  const heldOut = conversations.flat();
   const files = canFit(dataset, fitted) ? await fitPolicies(dataset, fitted, { seed, onProgress }) : [];
 
   const outcomes = files.map((file) => replayPolicy(dataset, file, heldOut));
-  const showings = outcomes.map((list) => showingOf(dataset, heldOut, list));
+  const showings = outcomes.map((list) => showingOf(dataset, conversations, list));
   const tests = testInSequence(planSequence(files.map(expectedShowing), maxLoss), showings, maxLoss);
   const winner = cheapestPassed(tests, showings);
   const common = { tests, ...factsOf(dataset, fitted, heldOut) };
@@ -190,15 +183,14 @@ function behaviourOn(dataset: Dataset, indices: readonly number[], outcomes: rea
   );
 }
 
-function showingOf(dataset: Dataset, indices: readonly number[], outcomes: readonly Outcome[]): Showing {
-  const reference = indices.map((index) => premiumAttempt(dataset.rows[index]!).correct);
-  return {
-    ...pairedCounts(
-      outcomes.map(({ correct }) => correct),
-      reference,
-    ),
-    costShare: summaryOf(outcomes).costUsd / summaryOfPremium(dataset, indices).costUsd,
-  };
+function showingOf(dataset: Dataset, conversations: readonly number[][], outcomes: readonly Outcome[]): Showing {
+  const indices = conversations.flat();
+  const counts = clusteredCounts(
+    outcomes.map(({ correct }) => correct),
+    indices.map((index) => premiumAttempt(dataset.rows[index]!).correct),
+    conversations.map((steps) => steps.length),
+  );
+  return { ...counts, costShare: summaryOf(outcomes).costUsd / summaryOfPremium(dataset, indices).costUsd };
 }
 
 function expectedShowing({ estimate: { questions, lost, won, costUsd, premium } }: LearnedPolicyFile): Showing {

@@ -42,7 +42,7 @@ export interface Comparison {
   methods: ReadonlyMap<string, readonly Series[]>;
   premium: readonly Result[];
   cheapest: Score;
-  /** Rows that are resampled together, since copies of a prompt are not independent evidence. */
+  /** Rows that are resampled together, since copies of a prompt and steps of a conversation are not independent evidence. */
   groups: readonly (readonly number[])[];
   seed: number;
 }

@@ -5,7 +5,7 @@ import { paperTeam } from '../baselines/paper-team.ts';
 import { promptRouter } from '../baselines/prompt-router.ts';
 import { costWeightLabel, scoreOfModel, type Baseline, type Result } from '../baselines/router.ts';
 import { oracle, singleModel } from '../baselines/single-models.ts';
-import { dealFolds, promptGroups, type Split } from '../certify/split.ts';
+import { conversationsOf, dealFolds, type Split } from '../certify/split.ts';
 import { premiumAttempt, type Dataset, type Outcome } from '../dataset/dataset.ts';
 import { prepareDataset } from '../dataset/prepare.ts';
 import { replayPolicy } from '../dataset/replay.ts';
@@ -102,7 +102,8 @@ export async function crossValidate(
   const [cheapest] = dataset.models
     .map((_, model) => scoreOfModel(rows, model))
     .sort((first, second) => first.costUsd - second.costUsd);
-  const results = compareMethods({ methods, premium, cheapest: cheapest!, groups: promptGroups(dataset), seed });
+  const groups = conversationsOf(dataset).map((steps) => steps.flat());
+  const results = compareMethods({ methods, premium, cheapest: cheapest!, groups, seed });
   const costOf = (name: string): number => results[name]!.costWithinOnePoint.value;
   const point = featuredPoint(results.daa!.points);
   const outcomes = methods.get('daa')!.find(({ label }) => label === point.label)!.results as Outcome[];

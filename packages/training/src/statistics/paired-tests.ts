@@ -24,6 +24,35 @@ export function pairedCounts(method: readonly boolean[], reference: readonly boo
   };
 }
 
+/**
+ * The counts of questions that come in consecutive clusters of the given sizes, such as the steps of conversations.
+ * Where results go together within a cluster, the counts shrink to what they are worth (Kish's design effect).
+ */
+export function clusteredCounts(
+  method: readonly boolean[],
+  reference: readonly boolean[],
+  sizes: readonly number[],
+): PairedCounts {
+  const { questions, worse, better } = pairedCounts(method, reference);
+  const meanLoss = (worse - better) / questions;
+  let [index, independent, clustered] = [0, 0, 0];
+  for (const size of sizes) {
+    let total = 0;
+    for (const end = index + size; index < end; index++) {
+      const deviation = Number(reference[index]) - Number(method[index]) - meanLoss;
+      independent += deviation ** 2;
+      total += deviation;
+    }
+    clustered += total ** 2;
+  }
+  const effect = clustered > independent ? clustered / independent : 1;
+  return {
+    questions: Math.ceil(questions / effect),
+    worse: Math.ceil(worse / effect),
+    better: Math.floor(better / effect),
+  };
+}
+
 /** The exact two-sided p-value of McNemar's test that two methods are equally accurate. */
 export function mcNemar(first: readonly boolean[], second: readonly boolean[]): number {
   const { worse, better } = pairedCounts(first, second);
