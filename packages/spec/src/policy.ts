@@ -32,6 +32,8 @@ export interface Candidate {
 export interface Offer {
   /** Allows for the model's cache warmth. Undefined when the model has no price. */
   expectedCostUsd: number | undefined;
+  /** Whether the vendor still has part of this prompt cached. */
+  isWarm?: boolean;
 }
 
 export interface RunProgress {

@@ -29,8 +29,9 @@ export function scoreFeatures(view: AnswerView, model: number, forecast: Forecas
 /** For a logistic model of whether an answer is right, given the others. It is shared by every set of models asked. */
 export function beliefFeatures(vote: Vote, votes: readonly Vote[], forecast: Forecast): number[] {
   const teamSize = forecast.models.length;
-  const byModel = new Array<number>(3 * teamSize).fill(0);
+  const byModel = new Array<number>(4 * teamSize).fill(0);
   byModel[vote.model] = 1;
+  byModel[3 * teamSize + vote.model] = vote.score;
   let [allies, ownSamples, allyScore, allyTrust] = [0, 0, 0, 0];
   let [rivals, rivalTrust, rivalAllies, nearness] = [0, 0, 0, 0];
   for (const other of votes) {
@@ -72,6 +73,9 @@ export function beliefFeatures(vote: Vote, votes: readonly Vote[], forecast: For
     nearness,
     meanNearness * rivalTrust,
     meanNearness * vote.score,
+    Math.abs(vote.score),
+    agreed * (vote.view.features[10]! - 1),
+    agreed * vote.view.features[21]!,
     forecast.ease,
     agreed * forecast.easeIfAgreed,
     agreed * forecast.agreeing,

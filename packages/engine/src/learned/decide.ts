@@ -41,10 +41,10 @@ function seatsAsked({ team, plan }: LearnedPolicyFile, { candidates }: StepState
   return asked;
 }
 
-/** Whether, at today's prices and cache warmth, the usual calls would cost more than the premium answers they save. */
+/** Whether the policy's usual calls would cost more than one premium call on its warm cache, which training never saw. */
 function premiumIsCheaper({ estimate: { calls } }: LearnedPolicyFile, { offers, premium }: StepState): boolean {
-  const premiumCost = offers.get(premium)?.expectedCostUsd;
-  if (premiumCost === undefined) return false;
+  const { expectedCostUsd: premiumCost, isWarm } = offers.get(premium) ?? {};
+  if (!isWarm || premiumCost === undefined) return false;
   const costOf = ({ model, perQuestion }: (typeof calls)[number]): number =>
     perQuestion * (offers.get(model)?.expectedCostUsd ?? 0);
   return calls.reduce((sum, call) => sum + costOf(call), 0) > premiumCost;

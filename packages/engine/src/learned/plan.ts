@@ -1,5 +1,5 @@
 import type { Forecast } from './forecast.ts';
-import { dot } from './maths.ts';
+import { clamp, dot } from './maths.ts';
 import type { Situation } from './situation.ts';
 
 /** What may be done once a given set of the team's seats has answered. */
@@ -19,16 +19,22 @@ export interface Plan {
 
 // A gain is what an action adds to the present confidence, less its cost in units of accuracy.
 
-export function escalatingGain({ uplift, premiumCost }: Situation, costWeight: number): number {
+function escalatingGain({ uplift, premiumCost }: Situation, costWeight: number): number {
   return uplift - costWeight * premiumCost;
 }
 
 /** The gain of the better of accepting and escalating. */
-export function stoppingGain(situation: Situation, costWeight: number): number {
+function stoppingGain(situation: Situation, costWeight: number): number {
   return Math.max(escalatingGain(situation, costWeight), situation.leader < 0 ? -Infinity : 0);
 }
 
-/** For a linear model of what one more cheap answer is worth, over stopping now. */
+/** The gain of asking a cheap model if its answer told nothing: stop anyway, or take it on the forecast's word. */
+export function blindGain(situation: Situation, forecast: Forecast, model: number, costWeight: number): number {
+  const { correct, cost } = forecast.models[model]!;
+  return Math.max(stoppingGain(situation, costWeight), correct - situation.confidence) - costWeight * cost;
+}
+
+/** For a linear model of what one more cheap answer is worth beyond its `blindGain`. */
 export function worthFeatures(situation: Situation, forecast: Forecast, model: number, costWeight: number): number[] {
   const { confidence, rivalConfidence, dissent, excessLength } = situation;
   const doubt = 1 - confidence;
@@ -38,7 +44,13 @@ export function worthFeatures(situation: Situation, forecast: Forecast, model: n
   // More evidence is worth most where the choice between accepting and escalating is close.
   const stake = Math.min(uplift, price);
   const closeness = stake / Math.max(uplift, price, Number.EPSILON);
+  // What taking the model's answer on trust would add, were it as good as forecast.
+  const edge = skill - confidence - stoppingGain(situation, costWeight);
+  const surprise = skill * (1 - skill);
   return [
+    clamp(edge, 0, 0.2),
+    doubt * surprise,
+    doubt * surprise * Math.exp(-4 * Math.abs(edge)),
     doubt,
     doubt * doubt,
     doubt * skill,
@@ -54,7 +66,6 @@ export function worthFeatures(situation: Situation, forecast: Forecast, model: n
     stake * forecast.agreeing,
     stake * dissent,
     costWeight * cost * excessLength,
-    situation.leader < 0 ? price : 0,
   ];
 }
 
@@ -69,9 +80,8 @@ export function gainsAt(
   gains[0] = escalatingGain(situation, costWeight);
   for (const { seat, worth } of node.probes) {
     const model = seats[seat]!;
-    const price = costWeight * forecast.models[model]!.cost;
-    gains[seat] =
-      stoppingGain(situation, costWeight) + dot(worth, worthFeatures(situation, forecast, model, costWeight)) - price;
+    const worthOfEvidence = dot(worth, worthFeatures(situation, forecast, model, costWeight));
+    gains[seat] = blindGain(situation, forecast, model, costWeight) + worthOfEvidence;
   }
   gains.push(situation.leader < 0 ? -Infinity : 0);
   return gains;

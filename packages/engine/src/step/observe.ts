@@ -35,7 +35,8 @@ export function observe(step: Step): StepState {
 function offersOf(step: Step): Map<string, Offer> {
   const offers = new Map<string, Offer>();
   for (const [name, model] of step.setup.pool) {
-    if (!step.obstacle(model)) offers.set(name, { expectedCostUsd: step.expectedCostUsd(model) });
+    if (!step.obstacle(model))
+      offers.set(name, { expectedCostUsd: step.expectedCostUsd(model), isWarm: Boolean(step.warmTokens.get(model)) });
   }
   return offers;
 }

@@ -1,13 +1,15 @@
 import { setImmediate } from 'node:timers/promises';
-import { actionNames, FEATURE_VERSION, POLICY_FORMAT, type LearnedPolicyFile } from '@daa/engine/learning';
+import { actionNames, FEATURE_VERSION, POLICY_FORMAT, type LearnedPolicyFile, type Plan } from '@daa/engine/learning';
+import { createNetwork } from '@daa/policy-ppo';
 import { createRandom, InputError } from '@daa/spec';
 import { premiumAttempt, type Dataset } from '../dataset/dataset.ts';
 import { fitEvidence } from './evidence.ts';
 import { mean } from './linear.ts';
 import { FOLDS } from './logistic.ts';
 import { fitPlan } from './planner.ts';
+import { refine } from './refine.ts';
 import { pickTeam } from './team.ts';
-import { estimateOf, plannedChooser, prune, walkCases } from './walk.ts';
+import { estimateOf, prune, walkCases } from './walk.ts';
 
 /** The accuracy that one premium answer's mean cost is worth, from careful to cheap. */
 export const COST_WEIGHTS: readonly number[] = [0.01, 0.03, 0.055, 0.08, 0.11, 0.15, 0.21, 0.3, 0.45, 0.7, 1.3, 3];
@@ -39,18 +41,27 @@ export async function fitPolicies(
   const comparesAnswers = ablation !== 'no-divergence';
   const { cases, ...judges } = fitEvidence(rows, team, { costUnit, readsTask, comparesAnswers, random });
 
-  const files: LearnedPolicyFile[] = [];
+  const plans: Plan[] = [];
   for (const costWeight of costWeights) {
-    const full = fitPlan(cases, team, costWeight);
-    const walks = walkCases(cases, full, plannedChooser(full));
-    const plan = prune(full, walks);
+    onProgress?.(plans.length + 1, costWeights.length + 2);
+    await setImmediate();
+    const plan = fitPlan(cases, team, costWeight);
+    plans.push(prune(plan, walkCases(cases, plan)));
+  }
+  const refinements = ablation === 'no-ppo' ? [] : await refine(cases, plans, random);
+  onProgress?.(costWeights.length + 2, costWeights.length + 2);
+
+  return plans.map((plan, index) => {
+    const refinement = refinements[index];
+    const walks = walkCases(cases, plan, refinement?.network && createNetwork(refinement.network));
     const estimate = estimateOf(cases, walks, plan, names);
-    files.push({
+    const asked = new Set(plan.nodes.flatMap(({ probes }) => probes.map(({ seat }) => plan.seats[seat])));
+    return {
       ...POLICY_FORMAT,
       kind: 'learned',
       pins: {
         premium: dataset.premium,
-        models: names.filter((_, place) => place === 0 || estimate.calls[place]!.perQuestion > 0),
+        models: names.filter((_, place) => place === 0 || asked.has(place)),
         ...(readsTask && { encoder: dataset.encoderId }),
         diversity: dataset.diversity.id,
         features: FEATURE_VERSION,
@@ -61,9 +72,7 @@ export async function fitPolicies(
       comparesAnswers,
       ...judges,
       plan,
-    });
-    onProgress?.(files.length, costWeights.length);
-    await setImmediate();
-  }
-  return files;
+      ...refinement,
+    };
+  });
 }

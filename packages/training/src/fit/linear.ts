@@ -79,29 +79,3 @@ export function mean(values: readonly number[]): number {
 export function rounded(values: readonly number[]): number[] {
   return values.map((value) => Math.round(value * 1e6) / 1e6 + 0);
 }
-
-export interface Regression {
-  add(features: readonly number[], target: number, weight: number): void;
-  /** Empty when nothing was added. */
-  solve(): number[];
-}
-
-/** Weighted ridge regression, one example at a time. */
-export function leastSquares(penalty: number): Regression {
-  let gram = new Float64Array(0);
-  let moment: number[] = [];
-  return {
-    add(features, target, weight) {
-      if (moment.length === 0) [gram, moment] = [new Float64Array(features.length ** 2), zeros(features.length)];
-      addOuter(gram, features, weight);
-      addScaled(moment, features, weight * target);
-    },
-    solve: () =>
-      rounded(
-        solverFor(
-          gram,
-          moment.map(() => penalty),
-        )(moment),
-      ),
-  };
-}

@@ -4,7 +4,8 @@ import { addOuter, addScaled, rounded, solverFor, sumOfMatrices, zeros } from '.
 export interface Example {
   /** The first is the constant 1. */
   features: number[];
-  correct: boolean;
+  /** 1 or 0, or the share of several samples that were right. */
+  correct: number;
   fold: number;
   weight: number;
 }
@@ -18,7 +19,7 @@ export interface CrossFit {
 export const FOLDS = 5;
 
 /** From the simplest model to the richest, in units of one example's weight on a feature of variance 1. */
-const PENALTIES = [3000, 600, 120, 25, 5];
+const PENALTIES = [3000, 600, 120, 25, 5, 1];
 const CORE_PENALTY = 1;
 const LEAST_VARIANCE = 0.05;
 const MAX_NEWTON_STEPS = 12;
@@ -37,7 +38,7 @@ function slopesByFold(examples: readonly Example[], weights: number[]): Slope[] 
   }));
   for (const { features, correct, fold, weight } of examples) {
     const probability = sigmoid(dot(weights, features));
-    addScaled(slopes[fold]!.gradient, features, weight * (Number(correct) - probability));
+    addScaled(slopes[fold]!.gradient, features, weight * (correct - probability));
     addOuter(slopes[fold]!.curvature, features, weight * probability * (1 - probability));
   }
   return slopes;
@@ -55,10 +56,10 @@ function newtonStep(
 }
 
 export function logLoss(examples: readonly Example[], logOddsOf: (index: number) => number): number {
-  return examples.reduce(
-    (loss, { correct, weight }, index) => loss + weight * Math.log1p(Math.exp(logOddsOf(index) * (correct ? -1 : 1))),
-    0,
-  );
+  return examples.reduce((loss, { correct, weight }, index) => {
+    const logOdds = logOddsOf(index);
+    return loss + weight * (Math.log1p(Math.exp(logOdds)) - correct * logOdds);
+  }, 0);
 }
 
 function variancesOf(examples: readonly Example[], size: number): number[] {
@@ -90,10 +91,10 @@ export function fitLogistic(examples: readonly Example[], size: number, coreSize
     }
     const without = slopes.map((_, fold) => newtonStep(weights, slopes.toSpliced(fold, 1), penalties).next);
     const loss = logLoss(examples, (index) => dot(without[examples[index]!.fold]!, examples[index]!.features));
-    if (process.env.DBG) process.stdout.write(` ${penalty}:${loss.toFixed(1)}`);
+
     if (best && !(loss < best.loss)) break;
     best = { weights: rounded(step.next), without, loss };
   }
-  if (process.env.DBG) console.log();
+  if (process.env.DBG) process.stdout.write(` ${best!.loss.toFixed(1)}`);
   return best!;
 }

@@ -24,19 +24,19 @@ interface TokenExample extends Example {
   tokens: Uint16Array;
 }
 
-const LEARNING_RATE = Number(process.env.LR ?? 0.4);
 /** Validation picks how far to trust the tokens. */
 const TOKEN_SHARES = [0, 0.25, 0.5, 0.75, 1, 1.3];
 
 /** One pass of AdaGrad on what the dense model leaves unexplained. */
 function fitTokens(examples: readonly TokenExample[], dense: readonly number[], leftOut: number): number[] {
+  const LEARNING_RATE = Number(process.env.LR ?? 0.4);
   const weights = zeros(TOKEN_SLOTS);
   const squares = new Float64Array(TOKEN_SLOTS).fill(1);
   for (let pass = 0; pass < Number(process.env.EP ?? 1); pass++)
     for (const { features, tokens, correct, fold, weight } of examples) {
       if (fold === leftOut) continue;
       const probability = sigmoid(dot(dense, features) + tokenScore(weights, tokens));
-      const slope = (weight * (Number(correct) - probability)) / Math.sqrt(tokens.length);
+      const slope = (weight * (correct - probability)) / Math.sqrt(tokens.length);
       for (const token of tokens)
         weights[token]! += (LEARNING_RATE * slope) / Math.sqrt((squares[token]! += slope * slope));
     }
@@ -51,7 +51,15 @@ export function fitScorer(rows: readonly Row[], forecasts: readonly Forecast[], 
       attempts[source]!.flatMap(({ view, correct }, _, samples): TokenExample[] => {
         if (!view) return [];
         const features = scoreFeatures(view, model, forecasts[row]!);
-        return [{ features, tokens: view.tokens, correct, fold: row % FOLDS, weight: 1 / Math.sqrt(samples.length) }];
+        return [
+          {
+            features,
+            tokens: view.tokens,
+            correct: Number(correct),
+            fold: row % FOLDS,
+            weight: 1 / Math.sqrt(samples.length),
+          },
+        ];
       }),
     ),
   );
@@ -62,7 +70,7 @@ export function fitScorer(rows: readonly Row[], forecasts: readonly Forecast[], 
   );
   const losses = TOKEN_SHARES.map((share) => logLoss(examples, (index) => parts[index]![0] + share * parts[index]![1]));
   const share = TOKEN_SHARES[losses.indexOf(Math.min(...losses))]!;
-  if (process.env.DBG) console.log('  tokens', losses.map((loss) => loss.toFixed(0)).join(' '));
+  if (process.env.DBG) process.stdout.write(` tok ${share}:${Math.min(...losses).toFixed(0)}`);
   return {
     weights: dense.weights,
     tokenWeights:

@@ -18,6 +18,7 @@ export interface Team {
 }
 
 const CHEAP_SEATS = Number(process.env.SEATS ?? 5);
+const MAX_CHEAP_CALLS = Number(process.env.DEPTH ?? 5);
 const MAX_PANEL = 10;
 const MIN_ANSWERS = 20;
 /** Models are ranked by their accuracy less this much for each premium answer's worth of cost. */
@@ -50,4 +51,24 @@ export function pickTeam(dataset: Dataset, rows: readonly Row[]): Team {
     seats: chosen.map(({ source, sample }) => ({ model: models.indexOf(source), sample })),
     panel: [...new Set([...models, ...ranked.map(({ source }) => source)])].slice(0, MAX_PANEL),
   };
+}
+
+export interface SeatSet {
+  /** One bit for each seat. */
+  asked: number;
+  seats: number[];
+}
+
+/** Every set of cheap seats that a policy could ask, by size from 0 up. A model's samples come in order. */
+export function possibleSets(team: Team): SeatSet[][] {
+  const bySize: SeatSet[][] = [];
+  for (let asked = 0; asked < 2 ** team.seats.length; asked += 2) {
+    const seats = [...team.seats.keys()].filter((seat) => asked & (1 << seat));
+    const members = seats.map((seat) => team.seats[seat]!);
+    const isInOrder = members.every(
+      ({ model, sample }) => sample < members.filter((member) => member.model === model).length,
+    );
+    if (isInOrder && seats.length <= MAX_CHEAP_CALLS) (bySize[seats.length] ??= []).push({ asked, seats });
+  }
+  return bySize;
 }

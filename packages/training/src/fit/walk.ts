@@ -1,10 +1,8 @@
-import { bestOf, type Plan, type PlanNode, type PolicyEstimate } from '@daa/engine/learning';
+import { chooseAction, type Plan, type PlanNode, type PolicyEstimate } from '@daa/engine/learning';
+import type { Network } from '@daa/policy-ppo';
 import type { Case } from './evidence.ts';
 import { mean } from './linear.ts';
-import { recordedGains } from './planner.ts';
-
-/** Picks an action: a seat to ask, or one past the last seat to accept. */
-export type Chooser = (node: PlanNode, entry: Case) => number;
+import { choiceAt } from './planner.ts';
 
 /** A policy's way through one training question. */
 export interface Walk {
@@ -13,32 +11,30 @@ export interface Walk {
   correct: boolean;
   /** The probability that the accepted answer is right. */
   belief: number;
-  costUsd: number;
+  /** Relative to the premium model's mean cost. */
+  cost: number;
 }
 
-export function plannedChooser(plan: Plan): Chooser {
-  return (node, entry) => bestOf(recordedGains(plan, node, entry));
+export function nodeOf(plan: Plan, asked: number): PlanNode {
+  return plan.nodes.find((node) => node.asked === asked)!;
 }
 
-export function walkCases(cases: readonly Case[], plan: Plan, choose: Chooser): Walk[] {
-  const nodes = new Map(plan.nodes.map((node) => [node.asked, node]));
+export function walkCases(cases: readonly Case[], plan: Plan, network?: Network): Walk[] {
   return cases.map((entry) => {
     const seats: number[] = [];
     let asked = 0;
-    for (let node = nodes.get(asked); node; node = nodes.get(asked)) {
-      const action = choose(node, entry);
-      if (action === plan.seats.length) break;
+    let action: number;
+    while ((action = chooseAction(choiceAt(plan, nodeOf(plan, asked), entry), network)) < plan.seats.length) {
       seats.push(action);
       if (action === 0) break;
       asked |= 1 << action;
     }
-    const stage = entry.stages[asked]!;
-    const escalated = seats.includes(0);
+    const { situation, chosen } = entry.stages[asked]!;
     return {
       seats,
-      correct: entry.attempts[escalated ? 0 : stage.chosen]!.correct,
-      belief: stage.situation.confidence + (escalated ? stage.situation.uplift : 0),
-      costUsd: seats.reduce((sum, seat) => sum + entry.attempts[seat]!.costUsd, 0),
+      correct: entry.attempts[action === 0 ? 0 : chosen]!.correct,
+      belief: situation.confidence + (action === 0 ? situation.uplift : 0),
+      cost: seats.reduce((sum, seat) => sum + entry.costs[seat]!, 0),
     };
   });
 }
@@ -71,15 +67,16 @@ export function estimateOf(
   team: readonly string[],
 ): PolicyEstimate {
   const premium = cases.map(({ attempts }) => attempts[0]!);
+  const premiumCostUsd = mean(premium.map(({ costUsd }) => costUsd));
   const share = (holds: (walk: Walk, index: number) => boolean): number =>
     mean(walks.map((walk, index) => Number(holds(walk, index))));
   return {
     questions: cases.length,
     accuracy: share(({ correct }) => correct),
-    costUsd: mean(walks.map(({ costUsd }) => costUsd)),
+    costUsd: premiumCostUsd * mean(walks.map(({ cost }) => cost)),
     premium: {
       accuracy: share((_, index) => premium[index]!.correct),
-      costUsd: mean(premium.map(({ costUsd }) => costUsd)),
+      costUsd: premiumCostUsd,
     },
     lost: share(({ correct }, index) => !correct && premium[index]!.correct),
     won: share(({ correct }, index) => correct && !premium[index]!.correct),
