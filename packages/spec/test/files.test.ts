@@ -24,7 +24,15 @@ test('a byte order mark, CRLF, blank lines, nulls and gzip change nothing', asyn
   expect(await readRecording(saved(gzipSync(messy), 'recording.jsonl.gz'))).toEqual(clean);
 });
 
+test('lone carriage returns, quoted numbers and capitalised roles change nothing', async () => {
+  const clean = await readRecording(saved(`${row('a')}\n${row('b')}`));
+  const quoted = row('a', { answers: { small: { ...answer, costUsd: '0.01' } } });
+  const capitalised = row('b', { prompt: undefined, messages: [{ role: 'User', content: 'How many?' }] });
+  expect(await readRecording(saved(`${quoted}\r${capitalised}\r`))).toEqual(clean);
+});
+
 test.each([
+  [`[\n${row('a')}\n]`, /line 1: expected JSON Lines/],
   [`${row('a')}\n{"id":`, /line 2: not valid JSON/],
   [`${row('a')}\n\n${row('a')}`, /line 3: id: "a" is already used on line 1/],
   [

@@ -66,17 +66,21 @@ export interface Line<Value> {
 export async function* readLines(path: string): AsyncGenerator<Line<string>> {
   let line = 0;
   let pending = '';
+  // Node's readline would also break at U+2028, which JSON strings may hold.
+  function* numbered(texts: readonly string[]): Generator<Line<string>> {
+    for (const value of texts.flatMap((text) => text.trimEnd().split('\r'))) {
+      line++;
+      if (value.trim() !== '') yield { value, line };
+    }
+  }
   for await (const chunk of readChunks(path)) {
     const texts = chunk.split('\n');
     texts[0] = pending + texts[0];
     pending = texts.pop()!;
-    for (const value of texts) {
-      line++;
-      if (value.trim() !== '') yield { value, line };
-    }
+    yield* numbered(texts);
     checkLength(pending, `${path}, line ${line + 1}`);
   }
-  if (pending.trim() !== '') yield { value: pending, line: line + 1 };
+  yield* numbered([pending]);
 }
 
 export async function* readJsonLines<Schema extends z.ZodType>(
@@ -85,6 +89,8 @@ export async function* readJsonLines<Schema extends z.ZodType>(
 ): AsyncGenerator<Line<z.output<Schema>>> {
   for await (const { value, line } of readLines(path)) {
     const place = `${path}, line ${line}`;
+    if (/^\s*[[{]$/.test(value))
+      throw new InputError(`${place}: expected JSON Lines, with one whole object on each line`);
     yield { value: validate(schema, parseJson(value, place), place), line };
   }
 }

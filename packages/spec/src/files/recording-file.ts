@@ -10,7 +10,15 @@ function optional<Schema extends z.ZodType>(schema: Schema): z.ZodOptional<z.Zod
   return z.preprocess((value) => value ?? undefined, schema.optional()).optional();
 }
 
-const amount = z.number().nonnegative();
+// Spreadsheet exports quote their numbers, and some logs capitalise roles. Neither is ambiguous.
+const amount = z.preprocess(
+  (value) => (typeof value === 'string' && /^\d+(\.\d+)?(e-?\d+)?$/i.test(value) ? Number(value) : value),
+  z.number().nonnegative(),
+);
+const message = z.preprocess((value) => {
+  const { role } = Object(value) as { role?: unknown };
+  return typeof role === 'string' ? { ...(value as object), role: role.trim().toLowerCase() } : value;
+}, messageSchema);
 export const recordedSampleSchema = z.object({
   text: optional(z.string()),
   toolCalls: optional(z.array(z.object({ name: z.string(), arguments: z.unknown().default({}) }))),
@@ -28,7 +36,7 @@ const answerSchema = recordedSampleSchema.extend({ samples: optional(z.array(rec
 const questionSchema = z.object({
   id: optional(z.union([z.string(), z.number().transform(String)])),
   prompt: optional(z.string().regex(/\S/, 'is empty')),
-  messages: optional(z.array(messageSchema).min(1, 'is empty')),
+  messages: optional(z.array(message).min(1, 'is empty')),
   tools: optional(z.array(toolSchema)),
   toolChoice: optional(z.union([z.enum(['auto', 'none', 'required']), z.object({ name: z.string() })])),
   responseFormat: optional(z.looseObject({ schema: z.record(z.string(), z.unknown()).optional() })),
