@@ -46,6 +46,7 @@ const [premium, ...economy] = Object.entries(POOL).map(([name, [rate]]): Model =
     text: replyOf(42),
     toolCalls: [],
     finishReason: 'stop',
+    // A rough count that takes no pass over the history, which would be timed too.
     usage: usageOf({ input: (messages.length * (messages[0]!.content?.length ?? 0)) / 5, output: 20 }),
     costUsd: rate / 1000,
   }),

@@ -17,3 +17,5 @@ export { premiumOnlyPolicy } from './policies/premium-only.ts';
 export type { EngineOptions } from './setup.ts';
 export { modelExecutor, type Executor } from './step/executor.ts';
 export { codeVerifier, judgeVerifier, schemaVerifier } from './verifiers.ts';
+export type { Arbitrator, Diversity, Encoder, Model, Policy, Verifier } from '@daa/spec';
+export { scriptedModel } from '@daa/spec/testing';

@@ -1,15 +1,29 @@
 import { Validator } from '@cfworker/json-schema';
 import type { Answer, JsonSchema, ModelRequest, ToolCall } from '@daa/spec';
 
-const validators = new WeakMap<JsonSchema, Validator>();
+/** The validator compares every pair of items that must be unique. */
+const MAX_UNIQUE_ITEMS = 2000;
+
+const checkers = new WeakMap<JsonSchema, { validator: Validator; wantsUniqueItems: boolean }>();
 
 /** Says how a value breaks a JSON Schema, or returns undefined. It throws on a schema that cannot be used. */
 export function schemaViolation(schema: JsonSchema, value: unknown): string | undefined {
-  let validator = validators.get(schema);
-  // The validator writes into the schema that it is given.
-  if (!validator) validators.set(schema, (validator = new Validator(structuredClone(schema), '2020-12')));
-  const cause = validator.validate(value).errors.at(-1);
+  let checker = checkers.get(schema);
+  if (!checker) {
+    // A copy, since the validator writes into it. Its pattern for `url` takes exponential time, unlike that for `uri`.
+    const text = JSON.stringify(schema).replaceAll('"format":"url"', '"format":"uri"');
+    const validator = new Validator(JSON.parse(text) as JsonSchema, '2020-12');
+    checkers.set(schema, (checker = { validator, wantsUniqueItems: text.includes('"uniqueItems":true') }));
+  }
+  if (checker.wantsUniqueItems && hasLongList(value))
+    return `a list of more than ${MAX_UNIQUE_ITEMS} items cannot be checked for repeats`;
+  const cause = checker.validator.validate(value).errors.at(-1);
   return cause && `${cause.instanceLocation}: ${cause.error}`;
+}
+
+function hasLongList(value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return (Array.isArray(value) && value.length > MAX_UNIQUE_ITEMS) || Object.values(value).some(hasLongList);
 }
 
 export function jsonViolation(schema: JsonSchema | undefined, text: string): string | undefined {

@@ -14,7 +14,11 @@ import { checkOptions, checkPins } from './options.ts';
 import { agreementPolicy } from './policies/agreement.ts';
 import { modelExecutor, type Executor } from './step/executor.ts';
 
-const DEADLINE_MS = 10 * 60_000;
+/** Long enough for the longest answers that vendors stream. */
+const DEADLINE_MS = 30 * 60_000;
+// An economy model that hangs must leave the premium model time to answer.
+const ECONOMY_TIMEOUT_MS = 3 * 60_000;
+const ECONOMY_SHARE_OF_DEADLINE = 1 / 3;
 const DOUBT_THRESHOLD = 1;
 const WARNING_INTERVAL_MS = 60_000;
 
@@ -37,6 +41,7 @@ export interface Setup extends Omit<EngineOptions, 'irreversibleTools'> {
   stepUsd: number | undefined;
   totalBudget: Budget | undefined;
   deadlineMs: number;
+  economyTimeoutMs: number;
   doubtThreshold: number;
   irreversibleTools: ReadonlySet<string>;
   clock: () => number;
@@ -67,6 +72,7 @@ export function setUp(options: EngineOptions): Setup {
     stepUsd: budget.stepUsd,
     totalBudget: budget.totalUsd === undefined ? undefined : memoryBudget(budget.totalUsd),
     deadlineMs: options.deadlineMs ?? DEADLINE_MS,
+    economyTimeoutMs: options.deadlineMs ? options.deadlineMs * ECONOMY_SHARE_OF_DEADLINE : ECONOMY_TIMEOUT_MS,
     doubtThreshold: options.doubtThreshold ?? DOUBT_THRESHOLD,
     irreversibleTools: new Set(options.irreversibleTools),
     warn(message) {

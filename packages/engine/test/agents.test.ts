@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { codeVerifier, schemaVerifier } from '../src/index.ts';
+import { codeVerifier, premiumOnlyPolicy, schemaVerifier } from '../src/index.ts';
 import { calls, failing, gullible, pool, reasons, tool, user } from './pool.ts';
 
 const tools = [tool('shell'), tool('pay')];
@@ -102,6 +102,19 @@ describe.each([
   );
 });
 
+test('turns of thousands of parallel calls are searched for repeats', async () => {
+  const ids = Array.from({ length: 3000 }, (_, index) => `${index}`);
+  const turn = [
+    {
+      role: 'assistant',
+      tool_calls: ids.map((id) => ({ id, type: 'function', function: { name: 'shell', arguments: `{"n":${id}}` } })),
+    },
+    ...ids.map((id) => ({ role: 'tool', tool_call_id: id, content: 'nothing' })),
+  ];
+  const result = await pool().engine.step({ messages: [user('Go'), ...turn, ...turn, ...turn], tools });
+  expect(reasons(result)[0]).toBe('repeated-failure');
+});
+
 describe('doubt', () => {
   const counting = ({ messages }) => `${messages.filter(({ role }) => role === 'assistant').length}`;
   const isReview = ({ record }) => record.calls.some(({ purpose }) => purpose === 'review');
@@ -134,6 +147,11 @@ describe('doubt', () => {
     expect(reviewedSteps((await runOf(40, { policy: gullible, verifier: codeVerifier(() => true) })).results)).toEqual(
       [],
     );
+  });
+
+  test('does not build up in a run of premium answers, even when its actions change nothing', async () => {
+    const run = pool({ big: 'move 1', policy: premiumOnlyPolicy }).engine.run();
+    for (let step = 0; step < 8; step++) expect((await run.step('Inventory: 1 log')).record.doubt).toBe(0);
   });
 
   test('a review that fails stays due', async () => {

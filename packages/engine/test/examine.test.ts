@@ -39,9 +39,19 @@ test.each([
   ['breaks-schema', calls('wait'), { tools, toolChoice: { name: 'pay' } }],
   ['breaks-schema', { text: '42' }, { tools, toolChoice: 'required' }],
   ['breaks-schema', calls('odd'), { tools: [tool('odd', { $ref: '#/nowhere' })] }],
+  [
+    'breaks-schema',
+    calls('open', { at: `http://${'a'.repeat(99)} ` }),
+    { tools: [tool('open', { properties: { at: { format: 'url' } } })] },
+  ],
+  [
+    'breaks-schema',
+    { text: JSON.stringify([...Array(2001).keys()]) },
+    { responseFormat: { schema: { uniqueItems: true } } },
+  ],
   ['breaks-schema', { text: 'Sure: {}' }, { responseFormat: {} }],
   ['breaks-schema', { text: '{}' }, { responseFormat: { schema: { required: ['total'] } } }],
-])('two answers that are %s never vote: %j', (fault, answer, settings) => {
+])('two answers that are %s never vote %#', (fault, answer, settings) => {
   expect(examineAll([answer, answer], settings)).toMatchObject([
     { fault, group: -1 },
     { fault, group: -1 },

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { parseArguments, textOf, type Answer, type Message } from '@daa/spec';
+import { parseArguments, textOf, type Answer, type Diversity, type Message, type ToolCall } from '@daa/spec';
 
 /** How many of the latest assistant turns are searched for repeats. */
 const RECENT_TURNS = 12;
@@ -14,35 +14,49 @@ interface Act {
 }
 
 export interface ErrorSignals {
-  /** The latest turn's actions that failed or changed nothing. */
-  fruitless: Act[];
+  /** The keys of the latest turn's actions that failed or changed nothing. */
+  fruitless: Set<string>;
   /** The run keeps repeating such an action. */
   stuck: boolean;
 }
 
 /** Reads from the end of a conversation whether its latest actions got anywhere. */
-export function readErrorSignals(messages: readonly Message[]): ErrorSignals {
-  const [latest = [], ...earlier] = recentTurns(messages);
-  const signals: ErrorSignals = { fruitless: [], stuck: false };
-  for (const act of latest) {
-    // An action in plain text counts only in an unbroken row, since people do repeat themselves in a chat.
-    const before = (act.tool === undefined ? earlier.slice(0, SAME_RESULTS_WHEN_STUCK - 1) : earlier).flat();
-    const repeats = before.filter((other) => other.tool === act.tool && sameInput(other, act));
+export function readErrorSignals(messages: readonly Message[], diversity: Diversity): ErrorSignals {
+  const turns = recentTurns(messages);
+  const tools = new Set(turns[0]?.map(({ tool }) => tool));
+  const keyOf = ({ tool, input }: Act): string =>
+    tool === undefined ? input : callKey({ name: tool, arguments: parseArguments(input) }, diversity);
+  // An action in plain text counts only when it recurs at once, since people do repeat themselves in a chat.
+  const [latest = [], ...earlier] = (tools.has(undefined) ? turns.slice(0, SAME_RESULTS_WHEN_STUCK) : turns).map(
+    (acts) => new Map(acts.filter(({ tool }) => tools.has(tool)).map((act) => [keyOf(act), act])),
+  );
+
+  const signals: ErrorSignals = { fruitless: new Set(), stuck: false };
+  for (const [key, act] of latest) {
+    const repeats = earlier.flatMap((acts) => acts.get(key) ?? []);
     const sameResults = 1 + repeats.filter((other) => sameResult(other, act)).length;
     const failures = failed(act) ? 1 + repeats.filter(failed).length : 0;
-    if (failures > 0 || sameResults > 1) signals.fruitless.push(act);
+    if (failures > 0 || sameResults > 1) signals.fruitless.add(key);
     if (failures >= FAILURES_WHEN_STUCK || sameResults >= SAME_RESULTS_WHEN_STUCK) signals.stuck = true;
   }
   return signals;
 }
 
 /** Whether an answer would do again what has just failed or changed nothing. */
-export function repeatsFailure({ text, toolCalls }: Answer, { fruitless }: ErrorSignals): boolean {
-  return fruitless.some(({ tool, input }) =>
-    tool === undefined
-      ? toolCalls.length === 0 && text === input
-      : toolCalls.some((call) => call.name === tool && isDeepStrictEqual(call.arguments, parseArguments(input))),
-  );
+export function repeatsFailure(
+  { text, toolCalls }: Answer,
+  { fruitless }: ErrorSignals,
+  diversity: Diversity,
+): boolean {
+  if (fruitless.size === 0) return false;
+  return toolCalls.length === 0
+    ? fruitless.has(text)
+    : toolCalls.some((call) => fruitless.has(callKey(call, diversity)));
+}
+
+/** The same for calls that differ only in spacing or in the order of their keys. */
+function callKey(call: Pick<ToolCall, 'name' | 'arguments'>, diversity: Diversity): string {
+  return diversity.read({ text: '', toolCalls: [call] }).key;
 }
 
 /** The actions of each turn, the latest first. */
@@ -64,12 +78,6 @@ function recentTurns(messages: readonly Message[]): Act[][] {
   return turns;
 }
 
-function sameInput(first: Act, second: Act): boolean {
-  if (first.input === second.input) return true;
-  // Keys in another order, or other spacing.
-  return first.tool !== undefined && isDeepStrictEqual(parseArguments(first.input), parseArguments(second.input));
-}
-
 function sameResult({ result: first }: Act, { result: second }: Act): boolean {
   return first !== undefined && second !== undefined && isDeepStrictEqual(partsOf(first), partsOf(second));
 }
@@ -80,5 +88,5 @@ function partsOf({ content }: Message): string[] {
 }
 
 function failed({ result }: Act): boolean {
-  return result !== undefined && 'is_error' in result && result.is_error === true;
+  return result?.role === 'tool' && result.is_error === true;
 }

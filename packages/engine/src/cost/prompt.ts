@@ -47,10 +47,7 @@ export class Prompt {
 
   /** The request's cache breakpoints. */
   get breakpoints(): CacheControl[] {
-    const { messages, tools = [], vendorFields } = this.request;
-    return (this.#breakpoints ??= [vendorFields?.anthropic ?? {}, ...tools, ...messages.flatMap(cacheMarkable)].flatMap(
-      (part: { cache_control?: CacheControl }) => part.cache_control ?? [],
-    ));
+    return (this.#breakpoints ??= breakpointsOf(this.request));
   }
 
   /** Whether the request asks for a one-hour cache. */
@@ -63,9 +60,19 @@ export class Prompt {
   }
 }
 
-function cacheMarkable(message: Message): object[] {
-  const calls = (message.role === 'assistant' && message.tool_calls) || [];
-  return [message, ...(Array.isArray(message.content) ? message.content : []), ...calls];
+function breakpointsOf({ messages, tools, vendorFields }: ModelRequest): CacheControl[] {
+  const breakpoints: CacheControl[] = [];
+  const collect = ({ cache_control: breakpoint }: { cache_control?: CacheControl }): void => {
+    if (breakpoint) breakpoints.push(breakpoint);
+  };
+  collect(vendorFields?.anthropic ?? {});
+  tools?.forEach(collect);
+  for (const message of messages) {
+    if (Array.isArray(message.content)) message.content.forEach(collect);
+    if (message.role === 'assistant') message.tool_calls?.forEach(collect);
+    if (message.role === 'tool') collect(message);
+  }
+  return breakpoints;
 }
 
 function mostHiddenTokens({ messages, tools, responseFormat, vendorFields }: ModelRequest): number {
@@ -82,29 +89,34 @@ function mostHiddenTokens({ messages, tools, responseFormat, vendorFields }: Mod
 
 // A running checksum names every prefix in one pass. A collision can only misprice a call.
 function prefixesOf({ messages, tools }: ModelRequest): Prefixes {
+  // Cache breakpoints move from one request to the next, so they are left out.
+  let text = tools?.length ? JSON.stringify(tools.map((tool) => tool.function)) : '';
   let checksum = 0;
   let length = 0;
-  const add = (text: string): void => {
+  let next = 0;
+  function hashUpTo(end: number): string {
+    for (; next < end; next++) text += cachedText(messages[next]!);
     checksum = crc32(text, checksum);
     length += text.length;
-  };
-  const hash = (): string => `${length.toString(36)}-${checksum.toString(36)}`;
-
-  // Cache breakpoints move from one request to the next, so they are left out.
-  if (tools?.length) add(JSON.stringify(tools.map((tool) => tool.function)));
-  const earlier: string[] = [];
-  let shared: { hash: string; length: number } | undefined;
-  for (const message of messages) {
-    if (message.role !== 'system' && message.role !== 'developer') shared ??= { hash: hash(), length };
-    if (message.role === 'assistant') earlier.push(hash());
-    add(message.role);
-    if (typeof message.content === 'string') add(message.content);
-    else for (const part of message.content ?? []) add(part.type === 'text' ? part.text : part.image_url.url);
-    if (message.role === 'assistant') for (const call of message.tool_calls ?? []) add(call.function.arguments);
+    text = '';
+    return `${length}-${checksum}`;
   }
-  return {
-    shared: shared?.length ? { hash: shared.hash, share: shared.length / length } : undefined,
-    whole: hash(),
-    earlier: earlier.slice(-RECENT_PREFIXES),
-  };
+
+  const sharedHash = hashUpTo(messages.findIndex(({ role }) => role !== 'system' && role !== 'developer'));
+  const sharedLength = length;
+  const replies: number[] = [];
+  for (let index = messages.length - 1; index >= 0 && replies.length < RECENT_PREFIXES; index--) {
+    if (messages[index]!.role === 'assistant') replies.unshift(index);
+  }
+  const earlier = replies.map(hashUpTo);
+  const whole = hashUpTo(messages.length);
+  return { shared: sharedLength > 0 ? { hash: sharedHash, share: sharedLength / length } : undefined, earlier, whole };
+}
+
+function cachedText(message: Message): string {
+  let text: string = message.role;
+  if (typeof message.content === 'string') text += message.content;
+  else for (const part of message.content ?? []) text += part.type === 'text' ? part.text : part.image_url.url;
+  if (message.role === 'assistant') for (const call of message.tool_calls ?? []) text += call.function.arguments;
+  return text;
 }

@@ -17,7 +17,7 @@ export async function arbitrate(step: Step): Promise<Answered> {
   if (economy.length === 0) return settleByPremium(step, 'premium-only');
   const reviewed = step.run.doubt >= doubtThreshold && (await review(step));
   if (reviewed) return reviewed;
-  if (step.signals.stuck) return settleByPremium(step, 'repeated-failure');
+  if (step.signals?.stuck) return settleByPremium(step, 'repeated-failure');
   if (!(await prepare(step))) return settleByPremium(step, 'encoder-failed');
 
   for (let depth = 0; depth < MAX_DEPTH; depth++) {

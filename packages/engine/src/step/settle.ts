@@ -16,7 +16,8 @@ export function isVouchedFor(step: Step, candidate: Answered): boolean {
 /** Ends the step with this candidate, unless one of the guards that hold for every policy objects. */
 export async function accept(step: Step, candidate: Answered, reason: string): Promise<Answered> {
   const isPremiums = candidate.model === step.setup.premium.name || step.confirmed.has(candidate);
-  if (!isPremiums && repeatsFailure(candidate.answer, step.signals)) return settleByPremium(step, 'repeated-failure');
+  const isRepeat = step.signals && repeatsFailure(candidate.answer, step.signals, step.setup.diversity);
+  if (isRepeat && !isPremiums) return settleByPremium(step, 'repeated-failure');
 
   const needsWarrant = !isVouchedFor(step, candidate) && callsIrreversibleTool(step, candidate);
   const isCheckable = !candidate.verdict && !step.committed && !isGivenUp(candidate) && verifierFor(step, candidate);

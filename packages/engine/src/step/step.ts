@@ -30,8 +30,6 @@ import { Ledger, overBudget, type Call, type CallResult } from './ledger.ts';
 import { Lifetime } from './lifetime.ts';
 import { inability } from './mask.ts';
 
-/** An economy model that hangs must leave the premium model time to answer. */
-const ECONOMY_SHARE_OF_DEADLINE = 1 / 3;
 const BUDGET_OBSTACLES = ['unaffordable', 'unpriced'];
 
 export type Answered = Candidate & { answer: Answer };
@@ -58,7 +56,7 @@ export class Step {
   readonly early = new Map<Model, CallResult>();
   /** Drafts that the premium model confirmed. */
   readonly confirmed = new Set<Candidate>();
-  signals: ErrorSignals = { fruitless: [], stuck: false };
+  signals?: ErrorSignals;
   warmTokens: ReadonlyMap<CacheHolder, number> = new Map();
   encoding?: Encoding;
   /** Whether the policy was asked, rather than passed over. */
@@ -157,7 +155,7 @@ export class Step {
         purpose,
         sample: prompt === this.prompt ? this.samplesOf(model) + alsoAsked : 0,
         onDelta: stream && this.options.onDelta ? (delta) => this.#emit(model.name, delta) : undefined,
-        timeoutMs: this.#isLastResort(model) ? undefined : this.setup.deadlineMs * ECONOMY_SHARE_OF_DEADLINE,
+        timeoutMs: this.#isLastResort(model) ? undefined : this.setup.economyTimeoutMs,
       };
     });
     const results = await this.ledger.call(calls);
@@ -227,7 +225,5 @@ export class Step {
     if (this.setup.economy.length === 0) return;
     this.setup.outputLengths.add(model, usage);
     noteWarmth(this.setup.warmth, model, this.prompt, usage);
-    if (model.name === this.ledger.calls.find(({ fault }) => fault !== 'failed')?.model)
-      noteWarmth(this.setup.warmth, this.setup.baseline, this.prompt, usage);
   }
 }

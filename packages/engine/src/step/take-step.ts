@@ -13,6 +13,7 @@ import { DOUBT_OF_ERROR_SIGNAL, doubtOfAnswer } from '../agents/doubt.ts';
 import { readErrorSignals } from '../agents/error-signals.ts';
 import { memoryBudget } from '../cost/budget.ts';
 import { Wallet } from '../cost/wallet.ts';
+import { noteWarmth } from '../cost/warmth.ts';
 import { votersOf, votesFor } from '../examine.ts';
 import type { Setup } from '../setup.ts';
 import { endStepSpan } from '../spans.ts';
@@ -75,11 +76,13 @@ export async function takeStep(
 }
 
 async function choose(step: Step): Promise<Choice & { doubt: number }> {
-  if (step.setup.economy.length > 0) step.signals = readErrorSignals(step.request.messages);
-  else if (!step.setup.verifier && !step.setup.onEscalate)
-    return passThrough(step, step.setup.premium.name, 'premium-only');
-  if (step.signals.fruitless.length > 0) step.run.doubt += DOUBT_OF_ERROR_SIGNAL;
+  const { premium, economy, verifier, onEscalate, diversity, warmth, baseline } = step.setup;
+  if (economy.length === 0 && !verifier && !onEscalate) return passThrough(step, premium.name, 'premium-only');
+  step.signals = readErrorSignals(step.request.messages, diversity);
+  // Where every step so far was vouched for, a review has nothing to find.
+  if (step.signals.fruitless.size > 0 && step.run.doubt > 0) step.run.doubt += DOUBT_OF_ERROR_SIGNAL;
   const candidate = await arbitrate(step);
+  noteWarmth(warmth, baseline, step.prompt, candidate.answer.usage);
   return { model: candidate.model, answer: candidate.answer, doubt: doubtAfter(step, candidate) };
 }
 
