@@ -10,7 +10,7 @@ import OpenAI from 'openai';
 
 const CONCURRENCY = 16;
 const HISTORIES = [
-  { label: '50 tokens', turns: 1, words: 40, rounds: 200 },
+  { label: '50 tokens', turns: 1, words: 40, rounds: 120 },
   { label: '100,000 tokens', turns: 201, words: 400, rounds: 4 },
 ];
 

@@ -113,7 +113,8 @@ test.each(Object.keys(providers))(
 
 test("a user's own clients are used, with their retries turned off", async () => {
   const server = await serve({ status: 500 });
-  const httpOptions = { baseUrl: server.url, retryOptions: { attempts: 5 } };
+  const ownFetch = vi.fn(fetch);
+  const httpOptions = { baseUrl: server.url, retryOptions: { attempts: 5 }, fetch: ownFetch };
   const models = [
     openai('gpt-6-luna', { client: new OpenAI({ baseURL: server.url, apiKey, maxRetries: 5 }), maxRetries: 0 }),
     anthropic('claude-haiku-5-5', {
@@ -124,6 +125,7 @@ test("a user's own clients are used, with their retries turned off", async () =>
   ];
   for (const model of models) expect((await failureOf(model.generate(question))).fault).toBe('server');
   expect(statuses(server)).toEqual([500, 500, 500]);
+  expect(ownFetch).toHaveBeenCalledOnce();
 });
 
 test.each(['chat', 'compatible', 'anthropic', 'genai'])(

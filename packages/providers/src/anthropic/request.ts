@@ -95,5 +95,6 @@ function encodeTurn(message: AssistantMessage, texts: Block[]): Block[] {
     input: argumentsObject(call),
     cache_control: call.cache_control,
   }));
-  return weave(message.native, texts, calls, BLOCKS);
+  // Claude writes blank text blocks that it will not take back.
+  return weave(message.native, texts, calls, BLOCKS).filter((block) => BLOCKS.textIn(block)?.trim() !== '');
 }
