@@ -33,13 +33,17 @@ export async function modelFrom(name: string, entry: unknown, configPath: string
 }
 
 function renamed(model: Model, name: string): Model {
-  const { provider, modelId, price, capabilities } = model;
   return {
     name,
-    provider,
-    modelId,
-    price,
-    capabilities,
+    provider: model.provider,
+    modelId: model.modelId,
+    // Prices follow the date, and a model can learn its limits, so both are read afresh.
+    get price() {
+      return model.price;
+    },
+    get capabilities() {
+      return model.capabilities;
+    },
     declines: model.declines?.bind(model),
     generate: model.generate.bind(model),
   };
