@@ -104,25 +104,19 @@ describe('reasoning that a client hands back', () => {
     ]);
   });
 
-  test('is not restored into an edited history, to which it is not bound', async () => {
-    const models = pool({ text: 'Hi', native: { api: 'anthropic', endpoint: 'x', blocks: [{ type: 'thinking' }] } });
-    const { ask } = await serve(models);
-    const send = (system, ...rest) =>
-      ask('', {
-        model: 'big',
-        messages: [{ role: 'system', content: system }, { role: 'user', content: 'Hello' }, ...rest],
-      });
-    const later = [
-      { role: 'assistant', content: 'Hi' },
-      { role: 'user', content: 'More' },
-    ];
-    await send('Be brief.');
-    await send('Be brief.', ...later);
-    await send('Be long.', ...later);
-    expect(models.premium.requests.slice(1).map(({ messages }) => messages[2].native?.api)).toEqual([
-      'anthropic',
-      undefined,
-    ]);
+  test('is left out when the vendor rejects it after an edit of the history', async () => {
+    const rejection = { status: 400, error: 'messages.1.content.0: Invalid `signature` in `thinking` block' };
+    const server = await vendor((call) =>
+      /Be long.*secret|secret.*Be long/.test(sentBy(call)) ? rejection : { text: 'Hi', thinking: 'secret' },
+    );
+    const { ask } = await serve({ premium: anthropic('claude-opus-5-5', at(server, 'big')) });
+    const messages = ['Hello', 'Hi', 'More'].map((content, index) => ({
+      role: index % 2 ? 'assistant' : 'user',
+      content,
+    }));
+    await ask('Hello', { protocol: 'messages', system: 'Be brief.' });
+    expect((await ask('', { protocol: 'messages', system: 'Be long.', messages })).status).toBe(200);
+    expect(server.calls.map(({ status }) => status)).toEqual([200, 400, 200]);
   });
 });
 
@@ -141,6 +135,44 @@ test('tool call ids are mapped to what each vendor accepts', async () => {
   for (const model of ['mistral', 'gpt']) expect((await ask('', { model, messages })).status).toBe(200);
   for (const { body } of server.calls)
     expect(body.messages[2]).toMatchObject({ tool_call_id: body.messages[1].tool_calls[0].id, content: 'Gone' });
+});
+
+test.each([false, true])('free-text and namespaced tools work with any vendor, stream: %s', async (stream) => {
+  const patch = '*** Begin Patch\n"quoted"';
+  const toolCalls = [
+    { name: 'apply_patch', arguments: { input: patch } },
+    { name: 'files__read', arguments: { path: 'a' } },
+  ];
+  const server = await vendor(() => (server.calls.length === 1 ? { toolCalls } : 'Done'));
+  const { openai: client } = await serve(fourVendors(server));
+  const tools = [
+    { type: 'custom', name: 'apply_patch', format: { type: 'grammar', syntax: 'lark', definition: 'start: PATCH' } },
+    {
+      type: 'namespace',
+      name: 'files',
+      description: 'Files.',
+      tools: [{ type: 'function', name: 'read', parameters: { type: 'object' } }],
+    },
+  ];
+  const send = (input) => {
+    const body = { model: 'claude', tools, input };
+    return stream ? client.responses.stream(body).finalResponse() : client.responses.create(body);
+  };
+  const question = { role: 'user', content: 'Fix it.' };
+  const { output } = await send([question]);
+  expect(output).toMatchObject([
+    { type: 'custom_tool_call', name: 'apply_patch', input: patch },
+    { type: 'function_call', namespace: 'files', name: 'read', arguments: '{"path":"a"}' },
+  ]);
+  await send([
+    question,
+    ...output,
+    ...output.map(({ type, call_id }) => ({ type: `${type}_output`, call_id, output: 'OK' })),
+  ]);
+  expect(sentBy(server.calls[0])).toContain('start: PATCH');
+  const [, calls, results] = server.calls[1].body.messages;
+  expect(calls.content.map(({ name, input }) => ({ name, arguments: input }))).toEqual(toolCalls);
+  expect(results.content.map(({ is_error }) => Boolean(is_error))).toEqual([false, false]);
 });
 
 describe('stored responses', () => {

@@ -134,11 +134,13 @@ describe('fields that only one API understands reach that API alone', () => {
           function_call: null,
           tool_calls: null,
         },
+        { role: 'user', content: 'Again' },
+        { role: 'assistant', content: [{ type: 'text', text: 'Hi', role: 'assistant', annotations: [] }] },
         { role: 'user', content: 'Name a file.' },
       ],
     });
     expect(chat.body).toMatchObject({ ...own, temperature: 0.5, response_format: { json_schema: { name: 'file' } } });
-    expect(claude.body).toMatchObject({ max_tokens: 50, messages: [{ content: [cached] }, {}, {}] });
+    expect(claude.body).toMatchObject({ max_tokens: 50, messages: [{ content: [cached] }, {}, {}, {}, {}] });
     expect(JSON.stringify(claude.body)).not.toMatch(/seed|penalty/);
   });
 });

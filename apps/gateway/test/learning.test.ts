@@ -65,6 +65,13 @@ describe('shadow mode', () => {
     expect(served.logs.filter((line) => line.includes('budget'))).toHaveLength(1);
   });
 
+  test('does not record an answer that its own budget cut short', async () => {
+    const served = await serve({ ...pool('7', { text: 'Well', finishReason: 'length' }), gateway: { shadow } });
+    await served.ask('Sum?');
+    await samplesEnd(served, 1);
+    expect(readFileSync(recordingIn(served.folder), 'utf8')).toBe('');
+  });
+
   test.each([
     ['half a line', '{"id":"torn","messages":[{"ro', 1],
     ['a whole line with no end', '{"id":"kept","prompt":"Hi","answers":{}}', 2],

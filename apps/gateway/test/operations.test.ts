@@ -108,6 +108,14 @@ describe('limits', () => {
     expect([status, JSON.parse(text).error.message]).toEqual([400, expect.stringMatching(message)]);
   });
 
+  test('a request with too many values is refused before they are checked', async () => {
+    const response = await (await serve(pool())).ask('', { messages: Array(600_000).fill(1) });
+    expect([response.status, (await response.json()).error.message]).toEqual([
+      413,
+      expect.stringContaining('JSON values'),
+    ]);
+  });
+
   test('requests past the limit of concurrency are turned away until there is room', async () => {
     const gate = Promise.withResolvers();
     const models = pool(() => gate.promise);

@@ -3,6 +3,8 @@ import { parseJson } from '@daa/spec/files';
 import { Fault } from './fault.ts';
 
 const MAX_NESTING = 128;
+/** Checking a request takes time and memory for each value, however short. */
+const MAX_VALUES = 500_000;
 const JSON_TYPE = /^application\/json\s*(;|$)/i;
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
@@ -13,8 +15,7 @@ export async function readJsonBody(incoming: IncomingMessage, maxBytes: number):
   if ((incoming.headers['content-encoding'] ?? 'identity') !== 'identity')
     throw new Fault(415, 'unsupported_media_type', 'Content-Encoding is not supported. Send the body uncompressed.');
   const body = parseJson(decode(await readBytes(incoming, maxBytes)), 'request');
-  if (nestsDeeperThan(MAX_NESTING, body))
-    throw new Fault(400, 'nested_too_deeply', `The request is nested more than ${MAX_NESTING} levels deep.`);
+  countValues(body, 0);
   return body;
 }
 
@@ -46,9 +47,18 @@ function decode(bytes: Buffer): string {
   }
 }
 
-function nestsDeeperThan(levels: number, value: unknown): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return levels === 0 || Object.values(value).some((inner) => nestsDeeperThan(levels - 1, inner));
+/** Throws past the limits of nesting and of values. */
+function countValues(value: unknown, depth: number): number {
+  if (typeof value !== 'object' || value === null) return 1;
+  if (depth === MAX_NESTING)
+    throw new Fault(400, 'nested_too_deeply', `The request is nested more than ${MAX_NESTING} levels deep.`);
+  let count = 1;
+  for (const inner of Array.isArray(value) ? value : Object.values(value)) {
+    count += countValues(inner, depth + 1);
+    if (count > MAX_VALUES)
+      throw new Fault(413, 'request_too_large', `The request holds more than ${MAX_VALUES} JSON values.`);
+  }
+  return count;
 }
 
 export function sendJson(outgoing: ServerResponse, status: number, body: object, headers?: OutgoingHttpHeaders): void {

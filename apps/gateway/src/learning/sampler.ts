@@ -106,14 +106,18 @@ export class Sampler {
     this.#lastOutcome[purpose] = outcome;
   }
 
-  #ask(purpose: Purpose, request: ModelRequest, model: Model, signal: AbortSignal): Promise<StepResult> {
+  async #ask(purpose: Purpose, request: ModelRequest, model: Model, signal: AbortSignal): Promise<StepResult> {
     const { arbitrator, budgets, metrics } = this.#parts;
-    return arbitrator.step(request, {
+    const result = await arbitrator.step(request, {
       model: model.name,
       signal,
       budget: budgets.of(purpose),
       onDecision: (record) => metrics.overhead(purpose, record),
     });
+    const wasGivenLimit = request.maxOutputTokens === undefined && result.record.calls[0]?.clampedOutputTokens;
+    if (wasGivenLimit && result.answer.finishReason === 'length')
+      throw new DaaError('budget-exceeded', `The budget cut the answer of ${model.name} short.`);
+    return result;
   }
 
   #agree(request: ModelRequest, first: Answer, second: Answer): boolean {

@@ -53,9 +53,9 @@ async function headline(metrics: Metrics): Promise<Content> {
   const figures = tiles({
     Answers: count(await sum(metrics.answers)),
     Spent: formatUsd(spent),
-    'of it on shadow calls and audits': formatUsd(await sum(metrics.cost, { client: '' })),
+    'Spent on shadow calls and audits': formatUsd(await sum(metrics.cost, { client: '' })),
     Saved: formatUsd(saved),
-    'of the premium cost': formatPercent(saved / baseline),
+    'Saved on arbitrated requests': formatPercent(saved / baseline),
   });
   return [
     figures,

@@ -32,11 +32,13 @@ const toolCall = fields({
   index: opaque,
 });
 
+// Some frameworks copy a whole reply, with its role and annotations, into the text part that they hand back.
+const echoedTextPart = z.object(textPart.shape);
 const reasoningFields = { reasoning_content: optionalText, reasoning: optionalText };
 
 const assistantMessage = fields({
   role: z.literal('assistant'),
-  content: textContent.nullish(),
+  content: z.union([z.string(), z.array(z.discriminatedUnion('type', [echoedTextPart], naming('type')))]).nullish(),
   tool_calls: z.array(toolCall).nullish(),
   refusal: optionalText,
   name: optionalText,

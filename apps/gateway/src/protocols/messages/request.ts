@@ -79,6 +79,7 @@ const tool = fields({
   name: z.string().min(1),
   description: optionalText,
   input_schema: jsonObject,
+  input_examples: z.array(jsonObject).nullish(),
   strict: flag,
   cache_control: cacheControl,
   // Arguments are always streamed as they come.
@@ -144,7 +145,11 @@ export function modelRequestOf(body: z.output<typeof countRequest>, betas: strin
   });
 }
 
-function toolOf({ name, description, input_schema, strict, cache_control }: z.output<typeof tool>): Tool {
+function toolOf(given: z.output<typeof tool>): Tool {
+  const { name, input_schema, input_examples: examples, strict, cache_control } = given;
+  const description = examples?.length
+    ? `${given.description ?? ''}\n\nExample inputs: ${JSON.stringify(examples)}`
+    : given.description;
   return present({
     type: 'function',
     function: present({ name, description, parameters: input_schema, strict }),

@@ -1,7 +1,8 @@
 import type { AssistantMessage, ContentPart, Message, TextPart } from '@daa/spec';
 import { z } from 'zod';
-import { fields, naming, only, opaque, present } from '../fields.ts';
+import { fields, naming, only, opaque, optionalText, present } from '../fields.ts';
 import { imageDetail } from '../openai.ts';
+import { flatName, wrapInput } from './tools.ts';
 
 const textPart = fields({
   type: z.enum(['input_text', 'output_text']),
@@ -17,7 +18,7 @@ const content = z.union([
   z.array(z.discriminatedUnion('type', [textPart, refusalPart, imagePart], naming('type'))),
 ]);
 
-const echoed = { id: opaque, status: opaque };
+const echoed = { id: opaque, status: opaque, internal_chat_message_metadata_passthrough: opaque };
 
 const message = fields({
   type: z.literal('message').optional(),
@@ -34,31 +35,34 @@ const message = fields({
   },
 );
 
-const functionCall = fields({
-  type: z.literal('function_call'),
+const callFields = {
   call_id: z.string(),
   name: z.string(),
-  arguments: z.string(),
-  parsed_arguments: opaque,
+  namespace: optionalText,
   caller: fields({ type: only('direct') }).nullish(),
   ...echoed,
-});
+};
 
 export const inputItem = z.discriminatedUnion(
   'type',
   [
     message,
-    functionCall,
-    fields({ type: z.literal('function_call_output'), call_id: z.string(), output: content, name: opaque, ...echoed }),
+    fields({ type: z.literal('function_call'), arguments: z.string(), parsed_arguments: opaque, ...callFields }),
+    fields({ type: z.literal('custom_tool_call'), input: z.string(), ...callFields }),
+    fields({
+      type: z.enum(['function_call_output', 'custom_tool_call_output']),
+      output: content,
+      ...callFields,
+      name: opaque,
+    }),
     z.looseObject({ type: z.literal('reasoning') }),
     fields({ type: z.literal('item_reference'), id: z.string() }),
   ],
   naming('type'),
 );
 
-export type InputItem = z.output<typeof inputItem>;
 /** An item that stands for itself. */
-export type Item = Exclude<InputItem, { type: 'item_reference' }>;
+export type Item = Exclude<z.output<typeof inputItem>, { type: 'item_reference' }>;
 
 /** The items that a model wrote in a row are one turn. */
 export function messagesOf(items: readonly Item[]): Message[] {
@@ -70,10 +74,11 @@ export function messagesOf(items: readonly Item[]): Message[] {
   for (const item of items) {
     if (item.type === 'reasoning') {
       (turn().native ??= { api: 'openai-responses', blocks: [] }).blocks.push(item);
-    } else if (item.type === 'function_call') {
-      const { call_id: id, name, arguments: input } = item;
-      (turn().tool_calls ??= []).push({ id, type: 'function', function: { name, arguments: input } });
-    } else if (item.type === 'function_call_output') {
+    } else if (item.type === 'function_call' || item.type === 'custom_tool_call') {
+      const input = item.type === 'function_call' ? item.arguments : wrapInput(item.input);
+      const call = { name: flatName(item.name, item.namespace), arguments: input };
+      (turn().tool_calls ??= []).push({ id: item.call_id, type: 'function', function: call });
+    } else if (isToolOutput(item)) {
       messages.push({ role: 'tool', tool_call_id: item.call_id, content: contentOf(item.output) });
     } else if (item.role === 'assistant') {
       const parts = (turn().content ??= []) as TextPart[];
@@ -83,6 +88,10 @@ export function messagesOf(items: readonly Item[]): Message[] {
     }
   }
   return messages;
+}
+
+function isToolOutput(item: Item): item is Extract<Item, { output: unknown }> {
+  return item.type === 'function_call_output' || item.type === 'custom_tool_call_output';
 }
 
 function contentOf(given: z.output<typeof content>): string | ContentPart[] {

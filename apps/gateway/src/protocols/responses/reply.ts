@@ -14,6 +14,7 @@ import { openAiError, promptDetails } from '../openai.ts';
 import { nativeBlocks, newId, unixSeconds, type Bill, type ReplyStream } from '../protocol.ts';
 import type { OutputItem } from './history.ts';
 import type { ResponsesRequest } from './request.ts';
+import { unwrapInput, type Toolbox } from './tools.ts';
 
 const INCOMPLETE_REASONS: Partial<Record<FinishReason, string>> = {
   length: 'max_output_tokens',
@@ -28,6 +29,7 @@ export class ResponseWriter implements ReplyStream {
   readonly #createdAt = unixSeconds();
   readonly #output: OutputItem[] = [];
   readonly #request: ResponsesRequest;
+  readonly #toolbox: Toolbox;
   readonly #store: Store;
   readonly #send: Send | undefined;
   #model: string;
@@ -39,9 +41,10 @@ export class ResponseWriter implements ReplyStream {
     close: (block) => this.#close(block),
   });
 
-  constructor(request: ResponsesRequest, store: Store, send?: Send) {
+  constructor(request: ResponsesRequest, toolbox: Toolbox, store: Store, send?: Send) {
     this.#request = request;
     this.#model = request.model;
+    this.#toolbox = toolbox;
     this.#store = store;
     this.#send = send;
   }
@@ -93,27 +96,36 @@ export class ResponseWriter implements ReplyStream {
   }
 
   #open(block: Block): void {
-    const item = { ...this.#item(block), status: 'in_progress', ...(block.call ? { arguments: '' } : { content: [] }) };
+    const item = { ...this.#item({ ...block, text: '' }), status: 'in_progress', ...(!block.call && { content: [] }) };
     this.#announce('output_item.added', { output_index: this.#output.length, item });
     if (!block.call) this.#announce('content_part.added', { ...this.#place(block), part: outputText('') });
   }
 
+  // Free-text input is held back until its JSON wrapping is whole.
   #append(block: Block, delta: string): void {
-    if (block.call) this.#announce('function_call_arguments.delta', { ...this.#place(block), delta });
-    else this.#announce('output_text.delta', { ...this.#place(block), delta, logprobs: [] });
+    if (!block.call) this.#announce('output_text.delta', { ...this.#place(block), delta, logprobs: [] });
+    else if (!this.#isFreeText(block))
+      this.#announce('function_call_arguments.delta', { ...this.#place(block), delta });
   }
 
   #close(block: Block): void {
-    const { call, text } = block;
-    if (call) {
-      this.#announce('function_call_arguments.done', { ...this.#place(block), name: call.name, arguments: text });
+    const { text } = block;
+    const [item, place] = [this.#item(block), this.#place(block)];
+    if (!block.call) {
+      this.#announce('output_text.done', { ...place, text, logprobs: [] });
+      this.#announce('content_part.done', { ...place, part: outputText(text) });
+    } else if (this.#isFreeText(block)) {
+      this.#announce('custom_tool_call_input.delta', { ...place, delta: item.input });
+      this.#announce('custom_tool_call_input.done', { ...place, input: item.input });
     } else {
-      this.#announce('output_text.done', { ...this.#place(block), text, logprobs: [] });
-      this.#announce('content_part.done', { ...this.#place(block), part: outputText(text) });
+      this.#announce('function_call_arguments.done', { ...place, name: item.name, arguments: text });
     }
-    const item = this.#item(block);
     this.#announce('output_item.done', { output_index: this.#output.length, item });
     this.#output.push(item);
+  }
+
+  #isFreeText({ call }: Block): boolean {
+    return call !== undefined && this.#toolbox.get(call.name)?.tool.type === 'custom';
   }
 
   #itemId({ call, index }: Block): string {
@@ -123,8 +135,11 @@ export class ResponseWriter implements ReplyStream {
   #item(block: Block): OutputItem {
     const { call, text } = block;
     const head = { id: this.#itemId(block), status: this.#itemStatus };
-    if (call) return { ...head, type: 'function_call', call_id: call.id, name: call.name, arguments: text };
-    return { ...head, type: 'message', role: 'assistant', content: [outputText(text)] };
+    if (!call) return { ...head, type: 'message', role: 'assistant', content: [outputText(text)] };
+    const { tool = call, namespace } = this.#toolbox.get(call.name) ?? {};
+    const named = { ...head, call_id: call.id, name: tool.name, namespace: namespace?.name };
+    if (this.#isFreeText(block)) return { ...named, type: 'custom_tool_call', input: unwrapInput(text) };
+    return { ...named, type: 'function_call', arguments: text };
   }
 
   #place(block: Block): object {

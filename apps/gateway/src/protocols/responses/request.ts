@@ -13,8 +13,9 @@ import {
   tokenLimit,
   unlessEmpty,
 } from '../fields.ts';
-import { functionFields, jsonSchemaFields, openAiVendorFields, toolMode } from '../openai.ts';
+import { jsonSchemaFields, openAiVendorFields, toolMode } from '../openai.ts';
 import { inputItem, messagesOf, type Item } from './items.ts';
+import { declaredTool, functionsOf, type Toolbox } from './tools.ts';
 
 const reasoningFields = { summary: opaque, generate_summary: opaque, context: opaque };
 const vendorFields = { ...openAiVendorFields, client_metadata: opaque };
@@ -33,13 +34,15 @@ export const responsesRequest = fields({
   store: flag,
   stream: flag,
   stream_options: fields({ include_obfuscation: only(false) }).nullish(),
-  tools: z
-    .array(z.discriminatedUnion('type', [fields({ type: z.literal('function'), ...functionFields })], naming('type')))
-    .nullish(),
+  tools: z.array(declaredTool).nullish(),
   tool_choice: z
     .union([
       toolMode,
-      z.discriminatedUnion('type', [fields({ type: z.literal('function'), name: z.string() })], naming('type')),
+      z.discriminatedUnion(
+        'type',
+        [fields({ type: z.enum(['function', 'custom']), name: z.string() })],
+        naming('type'),
+      ),
     ])
     .nullish(),
   parallel_tool_calls: flag,
@@ -56,7 +59,7 @@ export const responsesRequest = fields({
 
 export type ResponsesRequest = z.output<typeof responsesRequest>;
 
-export function modelRequestOf(body: ResponsesRequest, items: readonly Item[]): ModelRequest {
+export function modelRequestOf(body: ResponsesRequest, items: readonly Item[], toolbox: Toolbox): ModelRequest {
   const { tool_choice: choice, instructions } = body;
   const system: Message[] = instructions ? [{ role: 'system', content: instructions }] : [];
   const vendor = present({
@@ -66,7 +69,7 @@ export function modelRequestOf(body: ResponsesRequest, items: readonly Item[]): 
   });
   return present({
     messages: [...system, ...messagesOf(items)],
-    tools: unlessEmpty(body.tools)?.map(({ type, ...tool }) => ({ type, function: present(tool) })),
+    tools: unlessEmpty(functionsOf(toolbox)),
     toolChoice: typeof choice === 'string' ? choice : choice && { name: choice.name },
     parallelToolCalls: body.parallel_tool_calls,
     responseFormat: body.text?.format && formatOf(body.text.format),
