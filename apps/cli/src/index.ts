@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { defineBench } from './commands/bench/define.ts';
+import { defineChain } from './commands/chain/define.ts';
 import { defineData } from './commands/data/define.ts';
 import { defineDemo } from './commands/demo/define.ts';
 import { defineDoctor } from './commands/doctor/define.ts';
@@ -28,6 +29,7 @@ export async function main(argv: readonly string[]): Promise<void> {
     defineRecord,
     defineTrain,
     defineEval,
+    defineChain,
     defineData,
     defineBench,
     defineEncoder,

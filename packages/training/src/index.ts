@@ -10,3 +10,4 @@ export { crossValidate, type CrossValidation, type CrossValidationOptions } from
 export { evaluatePolicy, type PolicyEvaluation, type PolicyEvaluationOptions } from './evaluate/evaluate-policy.ts';
 export * from './report/index.ts';
 export type { RecordedQuestion } from '@daa/spec';
+export { compareChains, type ChainComparison, type ChainOptions } from './chains/compare-chains.ts';

@@ -1,5 +1,6 @@
 import { createNetwork } from '@daa/policy-ppo';
 import type { Decision, Policy, StepState } from '@daa/spec';
+import { escalate } from '../policies/moves.ts';
 import { beliefsOf, scoreFeatures, type Vote } from './belief.ts';
 import { chooseAction } from './choice.ts';
 import { forecastOf, type Forecast } from './forecast.ts';
@@ -10,11 +11,7 @@ import { situationOf, standingOf } from './situation.ts';
 import type { LearnedPolicyFile } from './policy-file.ts';
 import { tokenScore } from './tokens.ts';
 
-const ask = (model: string, reason: string): Decision => ({
-  action: { strategy: 'single', model },
-  reason,
-  final: true,
-});
+const ask = (model: string, reason: string): Decision => ({ action: { strategy: 'single', model }, reason });
 const accept = (candidate: number, reason: string): Decision => ({ action: { strategy: 'accept', candidate }, reason });
 
 /** The premium model, or failing that the likeliest answer so far, or failing that whoever can still be asked. */
@@ -22,20 +19,20 @@ function fallBack(state: StepState, likeliestFirst: readonly number[], reason: s
   const { premium, candidates, offers } = state;
   const unasked = (model: string): boolean => candidates.every((candidate) => candidate.model !== model);
   const options = [
-    ...(unasked(premium) ? [ask(premium, reason)] : []),
+    ...(unasked(premium) ? [escalate(state, reason)] : []),
     ...[...likeliestFirst, ...candidates.keys()].map((candidate) => accept(candidate, 'best-available')),
     ...[...offers.keys()].filter(unasked).map((model) => ask(model, 'best-available')),
     ...[...offers.keys()].map((model) => ask(model, 'best-available')),
   ];
-  return options.find(({ action }) => state.allows(action)) ?? ask(premium, reason);
+  return options.find(({ action }) => state.allows(action)) ?? escalate(state, reason);
 }
 
 /** One bit for each seat that has answered. Undefined after a call that training never saw the like of. */
-function seatsAsked({ team, plan }: LearnedPolicyFile, { candidates }: StepState): number | undefined {
+function seatsAsked({ team, plan, answerKinds }: LearnedPolicyFile, { candidates }: StepState): number | undefined {
   let asked = 0;
-  for (const { model, fault } of candidates) {
+  for (const { model, fault, reading } of candidates) {
     const seat = plan.seats.findIndex((place, index) => team[place] === model && !(asked & (1 << index)));
-    if (seat < 0 || fault === 'failed') return undefined;
+    if (seat <= 0 || fault === 'failed' || !(fault || answerKinds.includes(reading.kind))) return undefined;
     asked |= 1 << seat;
   }
   return asked;
@@ -69,33 +66,34 @@ export function learnedDecider(file: LearnedPolicyFile): Policy['decide'] {
     const answers = observation.answers.filter(({ model }) => team.includes(model));
     const votes = answers.map((answer) => voteOf(answer, forecast));
     const beliefs = beliefsOf(votes, forecast, file.believer, comparesAnswers);
-    const acceptVote = (vote: number, reason: string): Decision => accept(answers[vote]?.candidate ?? -1, reason);
-    const escalate = (reason: string): Decision => {
+    function giveUp(reason: string): Decision {
       const ranked = [...answers.keys()].sort((first, second) => beliefs[second]! - beliefs[first]!);
       return fallBack(
         state,
         ranked.map((vote) => answers[vote]!.candidate),
         reason,
       );
-    };
+    }
 
     const node = nodes.get(seatsAsked(file, state) ?? -1);
-    if (!node) return escalate('unforeseen');
-    if (node.asked === 0 && premiumIsCheaper(file, state)) return escalate('premium-is-cheaper');
+    if (!node) return giveUp('unforeseen');
+    const isFirst = node.asked === 0;
+    if (isFirst && premiumIsCheaper(file, state)) return giveUp('premium-is-cheaper');
 
     const situation = situationOf(standingOf(votes, beliefs, forecast), forecast, file.premiumModel);
-    const accepting = acceptVote(situation.leader, 'confident');
-    // Further cheap answers cannot make acceptable what the loop reserves for the premium model.
-    if (votes.length > 0 && !state.allows(accepting.action)) return escalate('needs-premium');
-    const first = node.asked === 0;
-    const decisions = plan.seats.map((place) =>
-      ask(team[place]!, place === 0 ? (first ? 'hard-task' : 'doubt') : first ? 'first-opinion' : 'another-opinion'),
-    );
-    decisions.push(accepting);
-    const gains = gainsAt(plan, node, situation, forecast).map((gain, action) =>
+    const accepting = accept(answers[situation.leader]?.candidate ?? -1, 'confident');
+    // Further cheap answers cannot make acceptable what the loop has turned down.
+    if (votes.length > 0 && !state.allows(accepting.action)) return giveUp('needs-premium');
+    const decisions = [
+      escalate(state, isFirst ? 'hard-task' : 'doubt'),
+      ...plan.seats.slice(1).map((model) => ask(team[model]!, isFirst ? 'first-opinion' : 'another-opinion')),
+      accepting,
+    ];
+    const wanted = gainsAt(plan, node, situation, forecast);
+    const gains = wanted.map((gain, action) =>
       gain > -Infinity && state.allows(decisions[action]!.action) ? gain : -Infinity,
     );
-    if (gains[bestOf(gains)] === -Infinity) return escalate('unforeseen');
+    if (gains[bestOf(gains)] === -Infinity) return giveUp('unforeseen');
     return decisions[chooseAction({ plan, node, situation, forecast, gains }, network)]!;
   };
 }

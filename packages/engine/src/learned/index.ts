@@ -5,6 +5,6 @@ export * from './maths.ts';
 export * from './observe.ts';
 export * from './plan.ts';
 export * from './policy-file.ts';
-export * from './policy.ts';
 export * from './situation.ts';
 export * from './tokens.ts';
+export { BLANK_VOTE } from './check-contents.ts';

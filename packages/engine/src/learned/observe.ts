@@ -1,4 +1,4 @@
-import type { Answer, Encoding, StepState, Trace } from '@daa/spec';
+import type { Answer, Encoding, Reading, StepState, Trace } from '@daa/spec';
 import { answerFeatures } from './answer-features.ts';
 import { sketchOf, type Sketch } from './sketch.ts';
 import { readTask, type TaskText } from './text.ts';
@@ -39,6 +39,14 @@ const NO_TASK: number[] = [];
 // A step is observed before each of its decisions, and its texts are read only once.
 const memories = new WeakMap<Trace, StepMemory>();
 
+export function viewOf(answer: Answer, reading: Reading, task: TaskText): AnswerView {
+  return {
+    features: answerFeatures(answer, reading, task),
+    tokens: answerTokens(answer, reading, task),
+    sketch: sketchOf(reading),
+  };
+}
+
 export function observe({
   request,
   trace,
@@ -52,11 +60,7 @@ export function observe({
     if (fault || !answer) return;
     let view = memory.answers.get(answer);
     if (!view) {
-      view = {
-        features: answerFeatures(answer, reading, memory.text),
-        tokens: answerTokens(answer, reading, memory.text),
-        sketch: sketchOf(reading),
-      };
+      view = viewOf(answer, reading, memory.text);
       memory.answers.set(answer, view);
     }
     answers.push({ ...view, candidate, model, group });

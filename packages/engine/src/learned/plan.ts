@@ -86,3 +86,14 @@ export function gainsAt(
   gains.push(situation.leader < 0 ? -Infinity : 0);
   return gains;
 }
+
+/** The order of `gainsAt`, and of a network's outputs. */
+export function actionNames(team: readonly string[], { seats }: Plan): string[] {
+  return [...seats.map((model) => `ask ${team[model]}`), 'accept'];
+}
+
+/** The models that a plan can ask, the premium one first. */
+export function modelsAsked(team: readonly string[], { seats, nodes }: Plan): string[] {
+  const probed = new Set(nodes.flatMap(({ probes }) => probes.map(({ seat }) => seats[seat])));
+  return team.filter((_, model) => model === 0 || probed.has(model));
+}

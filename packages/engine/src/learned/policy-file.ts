@@ -1,7 +1,8 @@
-import { InputError, type Certificate } from '@daa/spec';
+import type { Certificate } from '@daa/spec';
 import { validate } from '@daa/spec/files';
 import { networkSchema, type NetworkWeights } from '@daa/policy-ppo';
 import { z } from 'zod';
+import { checkContents } from './check-contents.ts';
 import { MODEL_MEASURES, POOL_MEASURES, type Forecaster } from './forecast.ts';
 import { FEATURE_VERSION } from './observe.ts';
 import type { Plan } from './plan.ts';
@@ -54,6 +55,8 @@ export interface LearnedPolicyFile extends CommonFields {
   team: string[];
   /** False only in an ablation, where no answer is compared with another. */
   comparesAnswers: boolean;
+  /** The kinds of answer that training saw. Any other sends the step to the premium model. */
+  answerKinds: string[];
   forecaster: Forecaster;
   scorer: number[];
   /** Empty where the tokens did not validate. */
@@ -69,11 +72,6 @@ export type PolicyFile = PremiumOnlyPolicyFile | LearnedPolicyFile;
 
 export function premiumOnlyFile(premium: string): PremiumOnlyPolicyFile {
   return { ...POLICY_FORMAT, kind: 'premium-only', pins: { premium } };
-}
-
-/** The order of `gainsAt`, and of a network's outputs. */
-export function actionNames(team: readonly string[], seats: readonly number[]): string[] {
-  return [...seats.map((model) => `ask ${team[model]}`), 'accept'];
 }
 
 const MAX_SEATS = 16;
@@ -131,6 +129,7 @@ const fileSchema: z.ZodType<PolicyFile> = z.discriminatedUnion('kind', [
     premiumShare: share.optional(),
     team: z.array(z.string()).min(1),
     comparesAnswers: z.boolean(),
+    answerKinds: z.array(z.string()),
     forecaster: z.object({
       pool: z.record(z.enum(POOL_MEASURES), estimator),
       models: z.array(z.record(z.enum(MODEL_MEASURES), estimator)),
@@ -152,14 +151,6 @@ const fileSchema: z.ZodType<PolicyFile> = z.discriminatedUnion('kind', [
 export function parsePolicyFile(value: unknown, place: string): PolicyFile {
   validate(headSchema, value, place);
   const file = validate(fileSchema, value, place);
-  if (file.kind === 'premium-only') return file;
-  const { pins, team, plan } = file;
-  const expect = (field: string, found: unknown, wanted: unknown): void => {
-    const [foundText, wantedText] = [JSON.stringify(found), JSON.stringify(wanted)];
-    if (foundText !== wantedText)
-      throw new InputError(`${place}: ${field}: expected ${wantedText}, found ${foundText}`);
-  };
-  expect('pins.premium', pins.premium, team[0]);
-  expect('pins.actions', pins.actions, actionNames(team, plan.seats));
+  if (file.kind === 'learned') checkContents(file, place);
   return file;
 }

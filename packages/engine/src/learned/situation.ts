@@ -69,6 +69,7 @@ export function premiumFeatures(
     answered * logit(confidence, CONFIDENCE_MARGIN),
     answered * logit(forecast.rescue),
     logit(forecast.rescue),
+    logit(forecast.models[1]?.correct ?? 0),
     forecast.ease,
     answered * forecast.ease,
     forecast.agreeing,

@@ -1,4 +1,11 @@
-import { beliefFeatures, CORE_BELIEF_FEATURES, spokesmanOf, type Forecast, type Vote } from '@daa/engine/learning';
+import {
+  beliefFeatures,
+  BLANK_VOTE,
+  CORE_BELIEF_FEATURES,
+  spokesmanOf,
+  type Forecast,
+  type Vote,
+} from '@daa/engine/learning';
 import type { Random } from '@daa/spec';
 import type { Attempt } from '../dataset/dataset.ts';
 import { fitLogistic, FOLDS, type CrossFit, type Example } from './logistic.ts';
@@ -42,5 +49,5 @@ export function fitBeliever(ballots: readonly Ballot[], comparesAnswers: boolean
       }
     }
   });
-  return fitLogistic(examples, examples[0]?.features.length ?? 0, CORE_BELIEF_FEATURES);
+  return fitLogistic(examples, beliefFeatures(BLANK_VOTE, [], ballots[0]!.forecast).length, CORE_BELIEF_FEATURES);
 }

@@ -1,4 +1,5 @@
 import {
+  BLANK_VOTE,
   CORE_SCORE_FEATURES,
   dot,
   scoreFeatures,
@@ -25,7 +26,7 @@ interface TokenExample extends Example {
 }
 
 /** Validation picks how far to trust the tokens. */
-const TOKEN_SHARES = [0, 0.25, 0.5, 0.75, 1, 1.3];
+const TOKEN_SHARES = [0, 0.25, 0.5, 0.75, 1, 1.3, 1.7];
 
 /** One pass of AdaGrad on what the dense model leaves unexplained. */
 function fitTokens(examples: readonly TokenExample[], dense: readonly number[], leftOut: number): number[] {
@@ -63,7 +64,7 @@ export function fitScorer(rows: readonly Row[], forecasts: readonly Forecast[], 
       }),
     ),
   );
-  const dense = fitLogistic(examples, examples[0]!.features.length, CORE_SCORE_FEATURES);
+  const dense = fitLogistic(examples, scoreFeatures(BLANK_VOTE.view, 0, forecasts[0]!).length, CORE_SCORE_FEATURES);
   const sparse = dense.without.map((weights, fold) => fitTokens(examples, weights, fold));
   const parts = examples.map(
     ({ features, tokens, fold }) => [dot(dense.without[fold]!, features), tokenScore(sparse[fold]!, tokens)] as const,

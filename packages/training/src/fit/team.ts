@@ -23,6 +23,8 @@ const MAX_PANEL = 10;
 const MIN_ANSWERS = 20;
 /** Models are ranked by their accuracy less this much for each premium answer's worth of cost. */
 const RANKING_COST_WEIGHT = Number(process.env.RCW ?? 0.3);
+/** Above this share of the premium cost, a model is too dear for a second opinion, and must outrank the premium one. */
+const DEAR = 0.5;
 /** A further sample repeats its model's mistakes, so it ranks as if it were this much less accurate. */
 const REPEAT_PENALTY = Number(process.env.REP ?? 0.1);
 
@@ -37,10 +39,12 @@ export function pickTeam(dataset: Dataset, rows: readonly Row[]): Team {
       answered.map(({ attempts }) => Number(attempts[source]![0]!.correct) - Number(attempts[0]![0]!.correct)),
     );
     const cost = mean(answered.map((row) => row.attempts[source]![0]!.costUsd)) / premiumCost;
+    const merit = lead - RANKING_COST_WEIGHT * cost;
+    if (cost > DEAR && merit < -RANKING_COST_WEIGHT) continue;
     for (let sample = 0; sample < CHEAP_SEATS; sample++) {
       const count = answered.filter((row) => row.attempts[source]!.length > sample).length;
       if (count < Math.min(MIN_ANSWERS, rows.length / 2)) break;
-      ranked.push({ source, sample, merit: lead - RANKING_COST_WEIGHT * cost - REPEAT_PENALTY * sample });
+      ranked.push({ source, sample, merit: merit - REPEAT_PENALTY * sample });
     }
   }
   ranked.sort((first, second) => second.merit - first.merit);

@@ -39,25 +39,29 @@ export function walkCases(cases: readonly Case[], plan: Plan, network?: Network)
   });
 }
 
-/** Keeps only the probes that some walk took, so that a policy pins no model it has no use for. */
+/** A probe taken less often than this is more likely an error of the fit than a finding. */
+const MIN_USES = 3;
+
+/** Keeps only the probes that the walks took, so that a policy pins no model it has no use for. */
 export function prune(plan: Plan, walks: readonly Walk[]): Plan {
-  const taken = new Map<number, Set<number>>([[0, new Set()]]);
+  const uses = new Map(plan.nodes.map(({ asked }) => [asked, plan.seats.map(() => 0)]));
   for (const { seats } of walks) {
     let asked = 0;
     for (const seat of seats) {
-      taken.get(asked)!.add(seat);
+      uses.get(asked)![seat]!++;
       asked |= 1 << seat;
-      if (!taken.has(asked)) taken.set(asked, new Set());
     }
   }
-  const nodes = plan.nodes.filter(({ asked }) => taken.has(asked));
-  return {
-    ...plan,
-    nodes: nodes.map((node) => ({
-      ...node,
-      probes: node.probes.filter(({ seat }) => taken.get(node.asked)!.has(seat)),
-    })),
-  };
+  const reached = new Set([0]);
+  const nodes: PlanNode[] = [];
+  // Smaller sets come first.
+  for (const { asked, probes } of plan.nodes) {
+    if (!reached.has(asked)) continue;
+    const kept = probes.filter(({ seat }) => uses.get(asked)![seat]! >= MIN_USES);
+    for (const { seat } of kept) reached.add(asked | (1 << seat));
+    nodes.push({ asked, probes: kept });
+  }
+  return { ...plan, nodes };
 }
 
 export function estimateOf(

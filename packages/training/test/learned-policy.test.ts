@@ -1,0 +1,101 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { createDiversity } from '@daa/diversity';
+import { createEngine, loadPolicy, policyFrom, premiumOnlyFile } from '@daa/engine';
+import { ModelError, traceOf } from '@daa/spec';
+import { scriptedModel } from '@daa/spec/testing';
+import { scratchFolder } from '@daa/test-support';
+import { beforeAll, describe, expect, it } from 'vitest';
+import { fitPolicies, prepareDataset } from '../src/index.ts';
+import { kindEncoder, PREMIUM, range, recordMixedWork } from './mixed-work.ts';
+
+const SUM = 'Simple: what is 123456 + 111111?';
+const RIGHT = 'The answer is 234567.';
+
+let file;
+beforeAll(async () => {
+  const dataset = await prepareDataset(recordMixedWork(300), { premium: PREMIUM, encoder: kindEncoder });
+  [file] = await fitPolicies(dataset, range(0, 300), { seed: 1, costWeights: [0.15], ablation: 'no-ppo' });
+});
+
+function engineWith({ cheap = RIGHT, big = RIGHT, capabilities, ...options } = {}) {
+  return createEngine({
+    premium: scriptedModel(PREMIUM, big),
+    economy: file.team.slice(1).map((name) => scriptedModel(name, cheap, { capabilities })),
+    policy: policyFrom(file),
+    encoder: kindEncoder,
+    diversity: createDiversity(),
+    ...options,
+  });
+}
+
+describe('a learned policy in service', () => {
+  it('accepts cheap answers that agree', async () => {
+    expect((await engineWith().step(SUM)).called).not.toContain(PREMIUM);
+  });
+
+  it.each([
+    ['a call fails', { cheap: () => Promise.reject(new ModelError('down', { model: 'x', fault: 'server' })) }],
+    ['answers are cut off', { cheap: { text: RIGHT, finishReason: 'length' } }],
+    [
+      'answers are of a kind that training never saw',
+      { cheap: 'It depends on many things. We could go on. '.repeat(25_000) },
+    ],
+    ['the cheap models are masked', { capabilities: { contextTokens: 1 } }],
+  ])('turns to the premium model when %s', async (_, settings) => {
+    const { chosen, record } = await engineWith(settings).step(SUM);
+    expect(chosen).toBe(PREMIUM);
+    expect(record.decisions.map(({ reason }) => reason)).not.toContain('policy-failed');
+  });
+
+  it('skips probing only when a warm premium call is the cheaper', async () => {
+    const request = { messages: [{ role: 'user', content: SUM }] };
+    const trace = traceOf(request);
+    const state = { request, trace, encoding: await kindEncoder.encode(trace), premium: PREMIUM, candidates: [] };
+    const firstAsked = (premiumOffer) => {
+      const offers = new Map(file.team.map((name) => [name, name === PREMIUM ? premiumOffer : { expectedCostUsd: 1 }]));
+      return policyFrom(file).decide({ ...state, offers, allows: () => true }).action.model;
+    };
+    expect(firstAsked({ expectedCostUsd: 1.5, isWarm: true })).toBe(PREMIUM);
+    expect(firstAsked({ expectedCostUsd: 30, isWarm: true })).not.toBe(PREMIUM);
+    expect(firstAsked({ expectedCostUsd: 1.5 })).not.toBe(PREMIUM);
+  });
+
+  it('is refused by an arbitrator with other parts', () => {
+    expect(() => engineWith({ encoder: { ...kindEncoder, id: 'kinds-2' } })).toThrow(/"kinds-1".*"kinds-2"/);
+    expect(() => engineWith({ diversity: createDiversity({ id: 'mine' }) })).toThrow(/diversity.*"mine"/);
+    expect(() => engineWith({ economy: [scriptedModel('stranger', RIGHT)] })).toThrow(/needs .* in the pool/);
+  });
+});
+
+describe('loadPolicy', () => {
+  function load(value) {
+    const path = join(scratchFolder(), 'policy.json');
+    writeFileSync(path, JSON.stringify(value));
+    return loadPolicy(path);
+  }
+
+  it('reads both kinds of file, with their pins and certificate', async () => {
+    const certificate = { maxLoss: 0.02, confidence: 0.95, questions: 500, gradedBy: 'labels', maxDisagreement: 0.1 };
+    expect(await load({ ...file, certificate })).toMatchObject({ name: 'learned', pins: file.pins, certificate });
+    const policy = await load(premiumOnlyFile(PREMIUM));
+    expect((await engineWith({ policy }).step(SUM)).called).toEqual([PREMIUM]);
+  });
+
+  it.each([
+    [(copy) => delete copy.format, /policy\.json: format: .*not a file written by/],
+    [(copy) => (copy.version = 2), /version: this release reads version 1/],
+    [(copy) => (copy.pins.features = 0), /pins\.features: .*version 0 .* version 1/],
+    [(copy) => copy.pins.actions.reverse(), /pins\.actions: expected \["ask big".*found \["accept"/],
+    [(copy) => (copy.pins.premium = 'other'), /pins\.premium: expected "big", found "other"/],
+    [(copy) => copy.pins.models.pop(), /pins\.models: expected/],
+    [(copy) => delete copy.pins.encoder, /pins\.encoder: is missing/],
+    [(copy) => copy.scorer.pop(), /scorer\.length: expected \d+, found \d+/],
+    [(copy) => (copy.believer[3] = null), /believer\[3\]: expected number/],
+    [(copy) => (copy.plan.nodes[0].probes[0].seat = 9), /probes\[0\]\.seat: 9 is not/],
+  ])('names what is wrong with a damaged file: %#', async (damage, message) => {
+    const copy = structuredClone(file);
+    damage(copy);
+    await expect(load(copy)).rejects.toThrow(message);
+  });
+});
