@@ -80,13 +80,15 @@ async function time(name: string, arbitrator: Arbitrator, stepTokens: number, op
   await arbitrator.step({ messages: trace }, options);
   const timings: number[] = [];
   let calls = 0;
+  let cheap = 0;
   for (let round = -WARM_UP; round < TIMED; round++) {
     const messages: Message[] = [...trace, { role: 'user', content: textOf(STEP_TOKENS) }];
     const startedAt = performance.now();
-    const { called } = await arbitrator.step({ messages }, options);
+    const { called, chosen } = await arbitrator.step({ messages }, options);
     if (round < 0) continue;
     timings.push(performance.now() - startedAt);
     calls += called.length;
+    cheap += Number(chosen !== premium!.name);
   }
   timings.sort((first, second) => first - second);
   const quantile = (share: number): number => Number(timings[Math.floor(share * TIMED)]!.toFixed(3));
@@ -97,6 +99,7 @@ async function time(name: string, arbitrator: Arbitrator, stepTokens: number, op
     'median ms': quantile(0.5),
     'p95 ms': quantile(0.95),
     calls: Number((calls / TIMED).toFixed(2)),
+    'economy %': Math.round((100 * cheap) / TIMED),
   });
 }
 

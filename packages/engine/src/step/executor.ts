@@ -45,13 +45,13 @@ async function ask(step: Step, models: readonly Model[]): Promise<undefined> {
   ahead.forEach((model, index) => step.early.set(model, results[index]!));
 }
 
-/** With `parallel`, a trained policy's other economy models are asked with its first. Its decisions stay the same. */
+/** With `parallel`, a policy's other economy models are asked along with its first. Its decisions stay the same. */
 function teamAhead(step: Step, asked: readonly Model[]): Model[] {
   const { parallel, economy, premium } = step.setup;
   const pinned = step.policy.pins?.models;
-  if (!parallel || !pinned || step.ledger.calls.length > 0 || asked.includes(premium)) return [];
+  if (!parallel || step.ledger.calls.length > 0 || asked.includes(premium)) return [];
   const others = economy.filter(
-    (model) => pinned.includes(model.name) && !asked.includes(model) && !step.obstacle(model),
+    (model) => (pinned?.includes(model.name) ?? true) && !asked.includes(model) && !step.obstacle(model),
   );
   const leastUsd = [...asked, ...others].reduce((sum, model) => sum + step.wallet.leastUsd(model, step.prompt), 0);
   return leastUsd <= step.wallet.remainingUsd ? others : [];

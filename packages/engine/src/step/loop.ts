@@ -33,7 +33,7 @@ export async function arbitrate(step: Step): Promise<Answered> {
 
 /** Fetches what the policy will observe. False when the encoder failed. */
 async function prepare(step: Step): Promise<boolean> {
-  const { warmth, pool, baseline, encoder } = step.setup;
+  const { warmth, pool, baseline, encoder, economyTimeoutMs } = step.setup;
   const holders = [...pool.values(), baseline].filter((holder) => mayBeCached(holder, step.prompt));
   if (holders.length > 0) {
     step.warmTokens = await step.lifetime
@@ -42,7 +42,7 @@ async function prepare(step: Step): Promise<boolean> {
   }
   if (!encoder || step.policy.pins?.encoder === undefined) return true;
   try {
-    step.encoding = await step.lifetime.guard((signal) => encoder.encode(step.trace, { signal }));
+    step.encoding = await step.lifetime.guard((signal) => encoder.encode(step.trace, { signal }), economyTimeoutMs);
     return true;
   } catch (error) {
     step.lifetime.check();
