@@ -64,7 +64,7 @@ export interface CallRecord {
   purpose: 'answer' | 'hybrid' | 'judge' | 'verify' | 'retry' | 'review';
   usage: Usage;
   costUsd: number | undefined;
-  /** True when the call broke off, so that its usage is an estimate. */
+  /** True when the call broke off, or its server reported no usage. */
   estimated?: boolean;
   latencyMs?: number;
   fault?: CandidateFault;

@@ -112,6 +112,7 @@ export class Ledger {
       }, timeoutMs);
       record.usage = answer.usage;
       record.costUsd = answer.costUsd;
+      if (answer.usageIsEstimated) record.estimated = true;
       result = { record, answer };
     } catch (cause) {
       result = { record, error: billFailure(record, call, cause, callSignal?.aborted === true) };
