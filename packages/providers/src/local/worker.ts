@@ -88,7 +88,7 @@ serveCalls(async ({ model, dtype }: LocalSetup) => {
       streamer,
     })) as Tensor;
     write(filter.flush());
-    const endedTurn = endTokens.includes(Number(sequence.data[sequence.size - 1]));
+    const endedTurn = endTokens.includes(Number((sequence.data as BigInt64Array).at(-1)));
     return {
       text,
       inputTokens,
