@@ -14,7 +14,7 @@ import { InputError, type Task } from '@daa/spec';
 import { writeJsonLines } from '@daa/spec/files';
 import { loadConfig } from '../../config/load.ts';
 import { dataFolder } from '../../data/locate.ts';
-import { note, print, table, withProgress } from '../../output.ts';
+import { note, print, table, withProgress, type OnProgress } from '../../output.ts';
 import type { BenchFlags } from './define.ts';
 import { poolFor } from './pool.ts';
 
@@ -55,7 +55,7 @@ async function run(task: Task, out: string, flags: BenchFlags): Promise<BenchSum
   const { limit, concurrency, maxSteps, record } = flags;
   const pool = await poolFor(task, flags);
   if (!flags.out) note(`Logging to ${out}. If the run stops, pass that folder as --out to resume it.`);
-  const summary = await withProgress(task.name, (onProgress) =>
+  const play = (onProgress?: OnProgress): Promise<BenchSummary> =>
     runBench(task, {
       ...pool,
       out,
@@ -67,8 +67,9 @@ async function run(task: Task, out: string, flags: BenchFlags): Promise<BenchSum
       maxSteps,
       maxOutputTokens: flags.maxTokens,
       onProgress,
-    }),
-  );
+    });
+  // A progress bar would draw over a question.
+  const summary = await (flags.interactive ? play() : withProgress(task.name, play));
   if (record) {
     const steps = await recordedSteps(out);
     await writeJsonLines(record, steps);
