@@ -80,7 +80,7 @@ async function latency(): Promise<void> {
   for (const encoder of ['lexical', 'minilm']) {
     await withGateway(encoder, async (gateway) => {
       for (const tokens of [1000, 100_000]) {
-        const count = encoder === 'minilm' ? 15 : tokens > 1000 ? 90 : 900;
+        const count = encoder === 'minilm' ? 9 : tokens > 1000 ? 90 : 900;
         const measure = async (server: Running, model: string, messages = () => conversation(tokens)) =>
           summary(await timeEach(count, () => timed(server, CHAT, { model, messages: messages() })));
         const direct = await measure(upstream, 'big');
@@ -145,7 +145,7 @@ async function stalls(): Promise<void> {
         longestStallMs: (await report()).longestStallMs,
       };
       let embedding = true;
-      const embeddings = timeEach(9, embed).finally(() => (embedding = false));
+      const embeddings = timeEach(encoder === 'minilm' ? 3 : 30, embed).finally(() => (embedding = false));
       const times = [];
       while (embedding) times.push(await bystander());
       const busy = { ...summary(times), longestStallMs: (await report()).longestStallMs };

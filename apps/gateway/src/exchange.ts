@@ -69,7 +69,7 @@ class Exchange {
   }
 
   async answer(call: Call, client: Client, memory: Memory, signal: AbortSignal): Promise<void> {
-    const { names, steering, premium, budgets, metrics, sampler } = this.#service;
+    const { names, steering, premium, budgets, metrics, sampler, onDecision } = this.#service;
     const target = names.resolve(call.model);
     const lead = target === ARBITRATED ? premium : target;
     const request = await restoreNativeTurns(call.request, memory, lead.modelId);
@@ -82,8 +82,9 @@ class Exchange {
       model: premiumServes || mode === 'pass-through' ? lead.name : undefined,
       budget: budgets.of(`key:${client.name}`),
       onDecision: (record) => {
-        this.#record = mode === 'pass-through' ? { ...record, savedUsd: 0 } : record;
+        this.#record = mode === 'pass-through' ? { ...record, premiumCostUsd: record.costUsd, savedUsd: 0 } : record;
         metrics.served(client.name, this.#record, mode !== 'pass-through');
+        return onDecision?.(this.#record);
       },
     };
     const step = async (streaming?: StepOptions): Promise<StepResult> => {

@@ -1,5 +1,5 @@
-export type { Answer, ArbitratorOptions, Model, ModelRequest } from '@daa/spec';
-export { usageOf } from '@daa/spec';
+export type { ArbitratorOptions, Model } from '@daa/spec';
+export { scriptedModel } from '@daa/core';
 export { startGateway, type Gateway } from './gateway.ts';
 export type { GatewayOptions } from './service.ts';
 export type { GatewaySettings } from './settings.ts';

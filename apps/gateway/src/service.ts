@@ -54,6 +54,8 @@ export interface Service {
   steering: Steering;
   sampler: Sampler;
   metrics: Metrics;
+  /** Called by the gateway, not the arbitrator, since only the gateway knows what a step saved. */
+  onDecision: ArbitratorOptions['onDecision'];
   requests: Activity;
   log: Log;
   draining: boolean;
@@ -67,6 +69,7 @@ export async function createService(options: GatewayOptions & { host: string }):
     policy,
     policyPath,
     encoderFor,
+    onDecision,
     redisUrl,
     environment = {},
     folder = '.',
@@ -106,7 +109,7 @@ export async function createService(options: GatewayOptions & { host: string }):
     await steering.start(policy);
 
     const metrics = new Metrics();
-    const shared = { settings, premium: given.premium, arbitrator, budgets, steering, metrics, log };
+    const shared = { settings, premium: given.premium, arbitrator, budgets, steering, metrics, onDecision, log };
     const sampler = new Sampler({
       ...shared,
       diversity,

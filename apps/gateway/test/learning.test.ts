@@ -133,7 +133,13 @@ describe('drift', () => {
 
   test('audits count as cost, and a broken bound falls back to premium, also after a restart', async () => {
     const premium = ({ messages }) => ({ text: messages[0].content === 'Changed?' ? '7' : '4', costUsd: 0.01 });
-    const options = { ...pool(premium, '4'), policy: certified(0.05), gateway };
+    const records = [];
+    const options = {
+      ...pool(premium, '4'),
+      onDecision: (record) => records.push(record),
+      policy: certified(0.05),
+      gateway,
+    };
     const served = await serve(options);
     let saved = 0;
     for (let count = 0; count < 20; count++)
@@ -142,6 +148,7 @@ describe('drift', () => {
     expect(served.gateway.mode).toBe('policy');
     expect(await served.metric('daa_cost_usd_total{purpose="audit"')).toBeCloseTo(0.2, 9);
     expect(await served.metric('daa_saved_usd')).toBeCloseTo(saved - 0.2, 6);
+    expect(records.reduce((sum, { savedUsd }) => sum + savedUsd, 0)).toBeCloseTo(saved - 0.2, 6);
 
     await askUntilDrift(served);
     expect(Object.fromEntries((await served.ask('Usual?')).headers)).toMatchObject({

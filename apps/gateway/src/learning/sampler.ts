@@ -1,10 +1,12 @@
 import { randomUUID } from 'node:crypto';
+import { examine } from '@daa/engine';
 import {
   DaaError,
   errorMessage,
   recordedSampleOf,
   type Answer,
   type Arbitrator,
+  type ArbitratorOptions,
   type Diversity,
   type Message,
   type Model,
@@ -36,6 +38,7 @@ interface SamplerParts {
   metrics: Metrics;
   recording: RecordingFile | undefined;
   random: () => number;
+  onDecision: ArbitratorOptions['onDecision'];
   log: Log;
 }
 
@@ -107,12 +110,17 @@ export class Sampler {
   }
 
   async #ask(purpose: Purpose, request: ModelRequest, model: Model, signal: AbortSignal): Promise<StepResult> {
-    const { arbitrator, budgets, metrics } = this.#parts;
+    const { arbitrator, budgets, metrics, onDecision } = this.#parts;
     const result = await arbitrator.step(request, {
       model: model.name,
       signal,
       budget: budgets.of(purpose),
-      onDecision: (record) => metrics.overhead(purpose, record),
+      onDecision(step) {
+        // Without the gateway this call would not have been made, so all of its cost comes off the saving.
+        const record = { ...step, policy: purpose, premiumCostUsd: 0, savedUsd: step.costUsd && -step.costUsd };
+        metrics.overhead(purpose, record);
+        return onDecision?.(record);
+      },
     });
     const wasGivenLimit = request.maxOutputTokens === undefined && result.record.calls[0]?.clampedOutputTokens;
     if (wasGivenLimit && result.answer.finishReason === 'length')
@@ -120,9 +128,11 @@ export class Sampler {
     return result;
   }
 
-  #agree(request: ModelRequest, first: Answer, second: Answer): boolean {
-    const { diversity } = this.#parts;
-    return diversity.compare(diversity.read(first, request), diversity.read(second, request)) === 'same';
+  /** Agreement as training counts it, which is what a certificate bounds. */
+  #agree(request: ModelRequest, answer: Answer, premiumAnswer: Answer): boolean {
+    const { diversity, premium } = this.#parts;
+    const reference = examine({ model: premium.name, answer: premiumAnswer, request, earlier: [], diversity });
+    return examine({ model: '', answer, request, earlier: [reference], diversity }).group === 0;
   }
 }
 

@@ -71,7 +71,7 @@ export class Metrics {
   /** A step that no client asked for. */
   overhead(purpose: string, record: DecisionRecord): void {
     this.#charge(purpose, '', record);
-    this.saved.dec(record.costUsd ?? 0);
+    this.saved.inc(record.savedUsd ?? 0);
   }
 
   sampled(purpose: string, outcome: string): void {

@@ -7,7 +7,7 @@ const UNSUPPORTED = 'is not supported by this gateway';
 
 /** An object whose other fields are refused by name. Clients write null for a field they leave unset, so null passes. */
 export function fields<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape> {
-  return z.object(shape).catchall(z.null({ error: UNSUPPORTED })) as unknown as z.ZodObject<Shape>;
+  return z.object(shape).catchall(z.null({ error: UNSUPPORTED }));
 }
 
 /** A field that is honoured at these values only. */
