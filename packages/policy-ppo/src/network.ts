@@ -1,6 +1,6 @@
 import { InputError, type Random } from '@daa/spec';
 import { ActionDistribution, type Mask } from './distribution.ts';
-import { toParameters, type Layer, type NetworkWeights, type Parameters } from './weights.ts';
+import { toParameters, type Layer, type NetworkWeights, type FlatParameters } from './weights.ts';
 
 export interface Network {
   readonly featureCount: number;
@@ -18,7 +18,7 @@ export function createNetwork(weights: NetworkWeights): Network {
 }
 
 /** A network that follows later changes to `parameters`. */
-export function networkOver({ layers, widths, featureCount, actionCount }: Parameters): Network {
+export function networkOver({ layers, widths, featureCount, actionCount }: FlatParameters): Network {
   const activations = widths.map((width) => new Float32Array(width));
   const inputs = activations[0]!;
   const outputs = activations.at(-1)!;

@@ -36,7 +36,7 @@ export interface Layer {
 }
 
 /** A network's numbers in one array, which `layers` are views of, so that an optimiser can treat them alike. */
-export interface Parameters {
+export interface FlatParameters {
   values: Float32Array;
   layers: Layer[];
   /** The width of the input, of each hidden layer, and of the output. */
@@ -45,7 +45,7 @@ export interface Parameters {
   actionCount: number;
 }
 
-export function zeroParameters(widths: number[]): Parameters {
+export function zeroParameters(widths: number[]): FlatParameters {
   const shapes = widths.slice(1).map((outputs, index) => ({ inputs: widths[index]!, outputs }));
   const values = new Float32Array(shapes.reduce((sum, { inputs, outputs }) => sum + (inputs + 1) * outputs, 0));
   let used = 0;
@@ -58,7 +58,7 @@ export function zeroParameters(widths: number[]): Parameters {
   return { values, layers, widths, featureCount: widths[0]!, actionCount: widths.at(-1)! - 1 };
 }
 
-export function toParameters({ featureCount, layers }: NetworkWeights): Parameters {
+export function toParameters({ featureCount, layers }: NetworkWeights): FlatParameters {
   const parameters = zeroParameters([featureCount, ...layers.map(({ biases }) => biases.length)]);
   parameters.layers.forEach(({ weights, biases }, index) => {
     weights.set(layers[index]!.weights);
@@ -67,7 +67,7 @@ export function toParameters({ featureCount, layers }: NetworkWeights): Paramete
   return parameters;
 }
 
-export function toWeights({ featureCount, actionCount, layers }: Parameters): NetworkWeights {
+export function toWeights({ featureCount, actionCount, layers }: FlatParameters): NetworkWeights {
   return {
     version: 1,
     featureCount,

@@ -4,7 +4,7 @@ import { createRandom } from '../src/index.ts';
 import { networkOver } from '../src/network.ts';
 import { adamStep, createAdamState } from '../src/train/adam.ts';
 import { estimateAdvantages } from '../src/train/advantages.ts';
-import { loadTensorFlow } from '../src/train/backend.ts';
+import { defaultBackend, loadKernels } from '../src/train/backend.ts';
 import { BatchedNetwork } from '../src/train/batched-network.ts';
 import { DEFAULT_HYPERPARAMETERS } from '../src/train/index.ts';
 import { minibatches } from '../src/train/minibatches.ts';
@@ -73,7 +73,8 @@ describe('advantages', () => {
   });
 });
 
-describe('gradients', () => {
+describe.each(['wasm', 'node'])('gradients on %s', (backend) => {
+  const check = it.skipIf(backend === 'node' && defaultBackend() !== 'node');
   const [ROWS, FEATURES, ACTIONS] = [12, 4, 3];
   const random = createRandom(3);
   const normals = (count) => new Float32Array(count).map(() => random.normal());
@@ -94,7 +95,7 @@ describe('gradients', () => {
       return loss(Float32Array.from(outputs.flatMap(({ logits, value }) => [...logits, value])));
     };
     const step = 2 ** -11;
-    const gradient = new BatchedNetwork(await loadTensorFlow('wasm'), parameters).gradient(features, loss);
+    const gradient = new BatchedNetwork(await loadKernels(backend), parameters).gradient(features, loss);
     expect(gradient.filter((slope) => Math.abs(slope) > 0.01).length).toBeGreaterThan(gradient.length / 2);
     [...parameters.values].forEach((value, index) => {
       const [above, below, here] = [step, -step, 0].map((change) => lossWith(index, value + change));
@@ -104,7 +105,7 @@ describe('gradients', () => {
     });
   }
 
-  it('of the PPO loss agree with finite differences, clipped and not', async () => {
+  check('of the PPO loss agree with finite differences, clipped and not', async () => {
     const settings = { ...DEFAULT_HYPERPARAMETERS, entropyWeight: 0.3 };
     const experience = {
       masks: Uint8Array.from(masks.flat()),
@@ -122,7 +123,7 @@ describe('gradients', () => {
     expect(terms.clipFraction).toBeLessThan(0.99);
   });
 
-  it('of the supervised loss agree with finite differences', async () => {
+  check('of the supervised loss agree with finite differences', async () => {
     const targets = masks.map((mask) => mask.map((allowed) => allowed * random.next()));
     const examples = { features: [], masks, targets, values: normals(ROWS) };
     await expectNumericalGradient((outputs) => supervisedLoss(outputs, rows, examples, 0.5));

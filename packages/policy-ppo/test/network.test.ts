@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { createNetwork, createRandom, networkSchema } from '../src/index.ts';
-import { loadTensorFlow } from '../src/train/backend.ts';
+import { loadKernels } from '../src/train/backend.ts';
 import { BatchedNetwork } from '../src/train/batched-network.ts';
 import { toParameters, toWeights, zeroParameters } from '../src/weights.ts';
 
@@ -51,7 +51,7 @@ it('refuses weights whose layers do not fit together', () => {
 });
 
 it('gives the same outputs in inference as in training, for any shape and after a trip through JSON', async () => {
-  const tf = await loadTensorFlow('wasm');
+  const kernels = await loadKernels('wasm');
   const shapes = fc.array(fc.integer({ min: 2, max: 11 }), { minLength: 2, maxLength: 4 });
   const property = fc.property(shapes, fc.nat(), (widths, seed) => {
     const random = createRandom(seed);
@@ -62,7 +62,7 @@ it('gives the same outputs in inference as in training, for any shape and after 
     expect(toParameters(saved).values).toEqual(parameters.values);
 
     const { logits, value } = createNetwork(saved).evaluate(features);
-    new BatchedNetwork(tf, parameters).withForward((forward) => {
+    new BatchedNetwork(kernels, parameters).withForward((forward) => {
       expect([...forward(features)]).toEqual([...logits, value].map((output) => expect.closeTo(output, 4)));
     });
   });

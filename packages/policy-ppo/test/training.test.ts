@@ -1,7 +1,7 @@
 import { checkEnv } from '@daa/spec/testing';
 import { describe, expect, it } from 'vitest';
 import { createNetwork } from '../src/index.ts';
-import { loadTensorFlow } from '../src/train/backend.ts';
+import { loadKernels } from '../src/train/backend.ts';
 import { checkpointSchema, fitSupervised, PAPER_HYPERPARAMETERS, trainPpo } from '../src/train/index.ts';
 import { corridor, maskedPrizes, matchTheCue, treadmill } from './toy-envs.ts';
 
@@ -66,7 +66,7 @@ describe('trainPpo learns', () => {
 
 describe('a run', () => {
   it('repeats with its seed, differs with another, and leaks no tensor', async () => {
-    const tf = await loadTensorFlow('wasm');
+    const { tf } = await loadKernels('wasm');
     const tensors = tf.memory().numTensors;
     const [first, again, other] = await Promise.all([train({}), train({}), train({ seed: 2 })]);
     expect(again).toEqual(first);

@@ -11,7 +11,7 @@ export interface AdamState {
   squares: Float32Array;
 }
 
-export interface AdamSettings {
+interface AdamSettings {
   learningRate: number;
   /** A longer gradient is scaled down to this length. */
   maxGradientNorm: number;

@@ -1,8 +1,6 @@
 import { createRequire } from 'node:module';
 import { DaaError, errorMessage, importOptional } from '@daa/spec';
-import type * as TensorFlowCore from '@tensorflow/tfjs-core';
-
-export type TensorFlow = typeof TensorFlowCore;
+import { nativeKernels, wasmKernels, type Kernels, type TensorFlow } from './kernels.ts';
 
 /** `node` is `@tensorflow/tfjs-node`. */
 export type Backend = 'wasm' | 'node';
@@ -20,12 +18,12 @@ export function defaultBackend(): Backend {
   }
 }
 
-export async function loadTensorFlow(backend: Backend): Promise<TensorFlow> {
+export async function loadKernels(backend: Backend): Promise<Kernels> {
   const tf = backend === 'node' ? loadNative() : await loadWasm();
   if (!(await tf.setBackend(backend === 'node' ? 'tensorflow' : 'wasm'))) {
     throw new DaaError('missing-dependency', `TensorFlow.js could not start its ${backend} back end.`);
   }
-  return tf;
+  return backend === 'node' ? nativeKernels(tf) : wasmKernels(tf);
 }
 
 function loadWasm(): Promise<TensorFlow> {

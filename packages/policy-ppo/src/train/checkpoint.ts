@@ -16,13 +16,13 @@ export interface UpdateLog extends UpdateStatistics {
 }
 
 /** All that decides the course of a run, apart from the environment. */
-export interface RunSettings {
+interface RunSettings {
   seed: number;
   totalSteps: number;
   hyperparameters: Hyperparameters;
 }
 
-export interface ScoredWeights {
+interface ScoredWeights {
   weights: NetworkWeights;
   score: number;
 }

@@ -1,8 +1,8 @@
 import { InputError, type Random } from '@daa/spec';
 import { validate } from '@daa/spec/files';
-import { networkSchema, toParameters, zeroParameters, type NetworkWeights, type Parameters } from '../weights.ts';
+import { networkSchema, toParameters, zeroParameters, type NetworkWeights, type FlatParameters } from '../weights.ts';
 
-export interface NetworkShape {
+interface NetworkShape {
   featureCount: number;
   actionCount: number;
   hiddenSizes: readonly number[];
@@ -13,7 +13,7 @@ const HIDDEN_GAIN = Math.SQRT2;
 const OUTPUT_GAIN = 0.01;
 
 /** The `initial` weights, which bring their own hidden sizes, or else random ones. */
-export function startingParameters(shape: NetworkShape, random: Random, initial?: NetworkWeights): Parameters {
+export function startingParameters(shape: NetworkShape, random: Random, initial?: NetworkWeights): FlatParameters {
   const { featureCount, actionCount, hiddenSizes } = shape;
   if (initial) {
     validate(networkSchema, initial, 'The starting network');

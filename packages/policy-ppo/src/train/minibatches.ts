@@ -1,6 +1,6 @@
 import type { Random } from '@daa/spec';
 
-export interface Minibatch {
+interface Minibatch {
   /** Where each row came from. */
   rows: Int32Array;
   features: Float32Array;

@@ -5,14 +5,14 @@ import { z } from 'zod';
 import { ActionDistribution, type Mask } from '../distribution.ts';
 import { toWeights, type NetworkWeights } from '../weights.ts';
 import { adamStep, createAdamState } from './adam.ts';
-import { defaultBackend, loadTensorFlow, type Backend } from './backend.ts';
+import { defaultBackend, loadKernels, type Backend } from './backend.ts';
 import { BatchedNetwork } from './batched-network.ts';
 import { DEFAULT_HYPERPARAMETERS, hiddenSizesSchema } from './hyperparameters.ts';
 import { startingParameters } from './initialize.ts';
 import { minibatches } from './minibatches.ts';
 
 /** Each list has one entry per example. */
-export interface Examples {
+interface Examples {
   features: readonly ArrayLike<number>[];
   masks?: readonly Mask[];
   /** Action probabilities, zero where masked. A row scaled to sum to `w` counts `w` times for the actor. */
@@ -63,7 +63,7 @@ export async function fitSupervised(options: SupervisedOptions): Promise<Network
   const { featureCount, actionCount } = checkExamples(options);
   const random = createRandom(seed);
   const parameters = startingParameters({ featureCount, actionCount, hiddenSizes }, random, options.initial);
-  const network = new BatchedNetwork(await loadTensorFlow(options.backend ?? defaultBackend()), parameters);
+  const network = new BatchedNetwork(await loadKernels(options.backend ?? defaultBackend()), parameters);
   const optimizer = createAdamState(parameters.values.length);
   const allFeatures = new Float32Array(options.features.length * featureCount);
   options.features.forEach((row, index) => allFeatures.set(row, index * featureCount));

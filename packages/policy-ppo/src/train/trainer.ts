@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { networkOver, type Network } from '../network.ts';
 import { toNumbers, toWeights, type NetworkWeights } from '../weights.ts';
 import { createAdamState, type AdamState } from './adam.ts';
-import { defaultBackend, loadTensorFlow, type Backend } from './backend.ts';
+import { defaultBackend, loadKernels, type Backend } from './backend.ts';
 import { BatchedNetwork } from './batched-network.ts';
 import { checkpointSchema, checkSameRun, type Checkpoint, type UpdateLog } from './checkpoint.ts';
 import { DEFAULT_HYPERPARAMETERS, hyperparametersSchema, type Hyperparameters } from './hyperparameters.ts';
@@ -66,7 +66,7 @@ export async function trainPpo(options: PpoOptions): Promise<PpoResult> {
   const { featureCount, actionCount } = envs[0]!;
   const shape = { featureCount, actionCount, hiddenSizes: hyperparameters.hiddenSizes };
   const parameters = startingParameters(shape, random, resume?.weights ?? options.initial);
-  const network = new BatchedNetwork(await loadTensorFlow(backend), parameters);
+  const network = new BatchedNetwork(await loadKernels(backend), parameters);
   const optimizer = resume ? restoreOptimizer(resume) : createAdamState(parameters.values.length);
   const collector = new RolloutCollector(envs, random, resume?.episodes);
   const history = resume?.history ?? [];

@@ -8,7 +8,7 @@ import { minibatches } from './minibatches.ts';
 import type { Rollout } from './rollout.ts';
 
 /** Means over the rows. The loss is `policyLoss + valueWeight * valueLoss - entropyWeight * entropy`. */
-export interface LossTerms {
+interface LossTerms {
   policyLoss: number;
   valueLoss: number;
   entropy: number;
@@ -23,7 +23,7 @@ export interface UpdateStatistics extends LossTerms {
   explainedVariance: number;
 }
 
-export interface Experience extends Pick<Rollout, 'masks' | 'actions' | 'logProbabilities'> {
+interface Experience extends Pick<Rollout, 'masks' | 'actions' | 'logProbabilities'> {
   advantages: Float32Array;
   returns: Float32Array;
 }
