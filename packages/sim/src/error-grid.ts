@@ -28,7 +28,7 @@ function positionOf(error: number): number {
 }
 
 /** Where a step can take the error: the same number of equally likely positions for each node in turn. */
-export type Move = Float64Array;
+type Move = Float64Array;
 
 export interface Moves {
   recovered: Move;

@@ -49,8 +49,15 @@ export function solveOptimum(options: SimOptions = {}): Optimum {
 
 export type FrontierPoint = Pick<Expectation, 'accuracy' | 'cost'>;
 
-/** In steps of full accuracy per unit of cost, from dearer than any step is worth down to nearly free. */
-const COST_PRICES = Array.from({ length: 48 }, (_, index) => 40 * 0.8 ** index);
+/**
+ * Prices of a unit of cost, in steps of full accuracy: from more than any step is worth down to nearly nothing. They
+ * lie close together where the frontier bends.
+ */
+const COST_PRICES = [...geometricSeries(32, 0.9, 55), ...geometricSeries(0.08, 0.6, 10)];
+
+function geometricSeries(first: number, ratio: number, length: number): number[] {
+  return Array.from({ length }, (_, index) => first * ratio ** index);
+}
 
 /** The best mean accuracy at each mean cost, cheapest first. Mixing two neighbours reaches the line between them. */
 export function solveFrontier(options: SimOptions = {}): FrontierPoint[] {

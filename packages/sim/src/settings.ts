@@ -7,7 +7,7 @@ export const ACTION_COUNT = 4;
 export const EPISODE_STEPS = 20;
 
 /** The paper prints a price of 10 for a verification, but its tables add up only at a price of about 1. */
-export const PRESETS = { printed: { verifyCost: 10 }, tables: { verifyCost: 1 } } as const;
+const PRESETS = { printed: { verifyCost: 10 }, tables: { verifyCost: 1 } } as const;
 export type Preset = keyof typeof PRESETS;
 
 export interface DomainProfile {

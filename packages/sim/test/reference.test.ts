@@ -78,7 +78,7 @@ describe('the optimum', () => {
   ])('has the reference frontier in the %s preset', (preset, percents) => {
     const frontier = solveFrontier({ preset });
     for (const [cost, percent] of Object.entries(percents)) {
-      expectWithin(100 * accuracyOnFrontier(frontier, Number(cost)), percent, 0.4);
+      expectWithin(100 * accuracyOnFrontier(frontier, Number(cost)), percent, 0.15);
     }
     expect(accuracyOnFrontier(frontier, 6.5)).toBeUndefined();
   });

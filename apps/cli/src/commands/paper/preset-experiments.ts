@@ -22,7 +22,7 @@ import type { Study } from './study.ts';
 export type Contender = keyof typeof BASELINES | 'daa' | 'daaDeployable' | 'daaPaperSettings' | 'optimum';
 export type Variant = keyof typeof ABLATION_CLAIMS;
 
-export interface CurvePoint {
+interface CurvePoint {
   steps: number;
   reward: number;
 }

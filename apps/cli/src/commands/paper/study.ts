@@ -23,7 +23,7 @@ export const STUDY_SIZES = {
 } satisfies Record<string, StudySize>;
 
 /** A trained policy, with its test episodes in the simulator that it was trained in. */
-export interface Trial extends TrainedPolicy, Simulation {
+interface Trial extends TrainedPolicy, Simulation {
   summary: Summary;
 }
 

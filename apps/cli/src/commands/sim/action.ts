@@ -58,6 +58,7 @@ function describe(flags: SimFlags, policies: Record<string, Summary>): string {
     `Means over ${flags.episodes.toLocaleString('en-US')} held-out episodes, with 95% margins.`,
     earned > 0 && `PPO earns ${formatPercent(earned / best)} of the optimum's reward.`,
     flags.out && `Wrote ${flags.out}.`,
+    flags.out && flags.state === 'paper' && 'It reads the true error. For live use, train with --state deployable.',
   ]
     .filter(Boolean)
     .join('\n');

@@ -19,7 +19,7 @@ export const SIM_HYPERPARAMETERS = {
 const STEPS_PER_SELECTION_EPISODE = 320;
 const SELECTION_EPISODES = { min: 20, max: 5000 };
 
-export type TrainingOptions = Omit<PpoOptions, 'createEnv' | 'evaluate'>;
+type TrainingOptions = Omit<PpoOptions, 'createEnv' | 'evaluate'>;
 
 export interface TrainedPolicy extends PpoResult {
   /** Takes the network's likeliest action. */

@@ -30,7 +30,7 @@ export function errorChart({ errorByStep }: PresetResults): Promise<Html> {
   return plot((Plot) => ({
     ...SIZE,
     x: { label: 'Step' },
-    y: { label: 'Mean error (log scale)', type: 'log', ticks: 5, tickFormat: '~g' },
+    y: { label: 'Mean error (log scale)', type: 'log', ticks: [0.01, 0.1, 1, 10, 100], tickFormat: '~g' },
     marks: [Plot.line(points, { x: 'step', y: 'error', stroke: 'policy' })],
   }));
 }
@@ -47,7 +47,7 @@ export function frontierChart({ frontier, sweep, main }: PresetResults): Promise
     ...SIZE,
     marginRight: 48,
     x: { label: 'Cost of an episode (log scale)', type: 'log', tickFormat: '~g', insetLeft: 30 },
-    y: { label: 'Accuracy (%)', percent: true, nice: true },
+    y: { label: 'Accuracy (%)', percent: true, nice: true, insetTop: 20 },
     marks: [
       Plot.line(frontier, { ...position, strokeOpacity: 0.5 }),
       Plot.dot(points, { ...position, fill: 'kind', r: 4.5 }),

@@ -103,7 +103,7 @@ function headline(results: PaperResults): Html {
   const { daa, rule } = results.headline;
   const at = ({ accuracy, cost }: typeof HEADLINE): string => `${formatPercent(accuracy)} at ${cost.toFixed(2)}`;
   const ceiling = (preset: Preset): string =>
-    formatPercent(accuracyOnFrontier(results.presets[preset].frontier, HEADLINE.cost) ?? NaN);
+    formatPercent(accuracyOnFrontier(results.presets[preset].frontier, HEADLINE.cost) ?? NaN, 0);
   return html`<h2>The headline</h2>
     ${tiles({
       "The paper's accuracy and cost": at(HEADLINE),
@@ -113,7 +113,7 @@ function headline(results: PaperResults): Html {
     <p>${headlineVerdict(results)}</p>
     <p>
       The paper prices a verification at 10, yet reports 2.4 of them in an episode that costs ${HEADLINE.cost} in all.
-      So each experiment runs twice. At the printed price, no policy can pass ${ceiling('printed')} for that cost. At a
-      price of 1, which the paper's tables imply, the limit is ${ceiling('tables')}.
+      So each experiment runs twice. At the printed price, the best policy for that cost reaches ${ceiling('printed')}. At a
+      price of 1, which the paper's tables imply, it reaches ${ceiling('tables')}.
     </p>`;
 }
