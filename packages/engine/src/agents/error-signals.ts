@@ -88,5 +88,5 @@ function partsOf({ content }: Message): string[] {
 }
 
 function failed({ result }: Act): boolean {
-  return result?.role === 'tool' && result.is_error === true;
+  return (result?.role === 'tool' || result?.role === 'user') && result.is_error === true;
 }
