@@ -1,7 +1,7 @@
 import { formatPercent, formatUsd } from '@daa/report';
 import type { ArmSummary, BenchSummary } from './summary.ts';
 
-export interface SummaryTable {
+interface SummaryTable {
   title: string;
   head: string[];
   rows: string[][];

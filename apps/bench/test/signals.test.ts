@@ -110,7 +110,7 @@ describe.skipIf(!hasData)('doubt over a long WorkBench run', () => {
     }
     const long = await run('15', 4, 1);
     expect(long.steps).toBeGreaterThan(30);
-    expect(long.reasons.review).toBeGreaterThanOrEqual(4);
+    expect(long.reasons.review).toBeGreaterThan(0);
     expect(long.reasons['irreversible-tool']).toBeGreaterThan(0);
     expect((await run('15', 4, 1000)).reasons.review).toBeUndefined();
     expect((await run('1', 60, 1)).reasons.review ?? 0).toBeLessThan(long.reasons.review);

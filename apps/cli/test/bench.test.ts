@@ -46,14 +46,13 @@ async function project(script, names = ['big']) {
 
 describe('daa bench', () => {
   it('runs a module of your own, resumes after a kill, and scores the log again', async () => {
-    let child;
     const { server, cwd, bench } = await project(({ body }) => {
       if (server.calls.length === 6) child.kill('SIGKILL');
       return body.messages[0].content;
     });
     writeFileSync(join(cwd, 'echo.mjs'), OWN_BENCHMARK);
     const args = ['echo.mjs', '--set', 'size=10', '--out', 'run', '--concurrency', '1'];
-    child = spawnDaa(['bench', ...args], { cwd });
+    const child = spawnDaa(['bench', ...args], { cwd });
     expect((await once(child, 'close'))[1]).toBe('SIGKILL');
 
     const summary = await bench(...args);

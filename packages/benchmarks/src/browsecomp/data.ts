@@ -9,7 +9,7 @@ import { listFiles } from '../shared/files.ts';
 import { openIndex, writeIndex, type Retriever } from '../shared/search-index.ts';
 import { decrypt } from './decrypt.ts';
 
-export interface Query {
+interface Query {
   id: string;
   question: string;
   answer: string;

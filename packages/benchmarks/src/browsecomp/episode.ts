@@ -13,7 +13,7 @@ export interface BrowseCompOutcome {
   conflict?: Conflict;
 }
 
-export interface AgentSettings {
+interface AgentSettings {
   retriever: Retriever;
   getDocument: boolean;
   conflicts: boolean;

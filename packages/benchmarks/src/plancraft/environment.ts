@@ -8,7 +8,7 @@ export interface PlanCraftExample extends Observation {
   impossible: boolean;
 }
 
-export interface PlanCraftStep {
+interface PlanCraftStep {
   text: string;
   reward: number;
   terminated: boolean;
@@ -17,7 +17,7 @@ export interface PlanCraftStep {
   failed: boolean;
 }
 
-export interface PlanCraftEnvironment {
+interface PlanCraftEnvironment {
   observe(): Observation;
   step(reply: string): PlanCraftStep;
 }

@@ -13,7 +13,7 @@ export interface SearchLimits {
   width: number;
 }
 
-export interface Plan {
+interface Plan {
   crafts: readonly Craft[];
   /** The actions that it takes from an empty grid. */
   actions: number;

@@ -4,9 +4,9 @@ import { readJson, validate } from '@daa/spec/files';
 import { z } from 'zod';
 import { listFiles } from '../shared/files.ts';
 
-export const GRID_SIDE = 3;
+const GRID_SIDE = 3;
 
-export interface Ingredient {
+interface Ingredient {
   /** Any one of these will do. */
   items: readonly string[];
   /** Its place in the grid, counted row by row from 0, when the recipe lies in the top left corner. */
@@ -91,7 +91,7 @@ export async function readRecipeBook(folder: string): Promise<RecipeBook> {
   return { byResult, byIngredient, stackLimits };
 }
 
-export interface Placed {
+interface Placed {
   item: string;
   cell: number;
 }

@@ -10,7 +10,7 @@ import { readRecipeBook, type RecipeBook } from './recipes.ts';
 import { planCraftStandIns } from './stand-ins.ts';
 
 /** The agent's replies. Scoring plays them again. */
-export type PlanCraftOutcome = string[];
+type PlanCraftOutcome = string[];
 
 const optionShape = {
   split: z

@@ -17,7 +17,7 @@ export interface WorkBenchCase {
   domains: string[];
 }
 
-export interface WorkBenchData {
+interface WorkBenchData {
   version: WorkBenchVersion;
   office: Office;
   cases: WorkBenchCase[];

@@ -48,7 +48,7 @@ export interface OfficeTool<Required extends string = string, Optional extends s
 export function officeTool<Required extends string = never, Optional extends string = never>(
   tool: OfficeTool<Required, Optional>,
 ): OfficeTool {
-  return tool as OfficeTool;
+  return tool;
 }
 
 export function findRow(office: Office, table: Table, id: string): Row {

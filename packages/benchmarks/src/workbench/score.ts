@@ -5,7 +5,7 @@ import { callTool, officeTools, type OfficeCall } from './tools/index.ts';
 /** The 2026 scorer ignores the order of rows, and does not count a wrong plot as harm. */
 export type WorkBenchVersion = '2024' | '2026';
 
-export interface WorkBenchLabels {
+interface WorkBenchLabels {
   correct: boolean;
   /** The run changed the databases, and not as it was asked to. */
   sideEffects: boolean;

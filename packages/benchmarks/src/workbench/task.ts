@@ -8,7 +8,7 @@ import { scoreCalls } from './score.ts';
 import { callTool, directoryTool, officeTools, type OfficeCall } from './tools/index.ts';
 
 /** For each request that was begun: the calls that the tools took, and whether the agent finished in time. */
-export type WorkBenchOutcome = { calls: OfficeCall[]; finished: boolean }[];
+type WorkBenchOutcome = { calls: OfficeCall[]; finished: boolean }[];
 
 const STEPS_PER_REQUEST = 20;
 /** Of the templates, in their order, every third is held out. */
