@@ -10,15 +10,29 @@ const MAX_ARGUMENT_VALUES = 200;
 
 const count = (text: string, pattern: RegExp): number => text.match(pattern)?.length ?? 0;
 
-/** What an answer shows of its own quality, whatever the task. Entry 0 is the logarithm of its length. */
-export function answerFeatures(answer: Answer, reading: Reading, task: TaskText): number[] {
+/** What an answer shows of its own quality, whatever the task. */
+export interface AnswerFeatures {
+  features: number[];
+  logLength: number;
+  /** Of the final answer alone. Long answers seldom agree by chance. */
+  logValueLength: number;
+  /** 1 when tools were on offer and none was called. */
+  declined: number;
+}
+
+export function answerFeatures(answer: Answer, reading: Reading, task: TaskText): AnswerFeatures {
   const whole = [answer.text, ...answer.toolCalls.map(argumentsText)].join('\n');
   const reply = excerpt(whole).toLowerCase();
   const words = wordsIn(reply);
   const numbers = new Set(numbersIn(reply));
   const unusedNumbers = 1 - shareFound(task.numbers, numbers);
-  return [
-    Math.log1p(whole.length),
+  const value = reading.kind === 'final' ? excerpt(reading.value).toLowerCase().trim() : '';
+  const logLength = Math.log1p(whole.length);
+  const logValueLength = Math.log1p(value.length);
+  const declined = Number(task.toolFit.size > 0 && answer.toolCalls.length === 0);
+  const features = [
+    logLength,
+    logValueLength,
     Number(reading.kind === 'prose'),
     Math.log1p(count(reply, HEDGES)),
     Math.log1p(count(reply, SURRENDERS)),
@@ -28,18 +42,18 @@ export function answerFeatures(answer: Answer, reading: Reading, task: TaskText)
     unusedNumbers,
     Number(unusedNumbers > 0),
     shareFound(task.words, new Set(words)),
-    ...finalAnswerFeatures(reading, reply, task),
-    ...toolFeatures(answer.toolCalls, unusedNumbers, task),
+    ...finalAnswerFeatures(value, reply, task),
+    ...offerFeatures(task).map((feature) => declined * feature),
+    ...callFeatures(answer.toolCalls, unusedNumbers, task),
     ...confidenceFeatures(answer.logprobs ?? []),
   ];
+  return { features, logLength, logValueLength, declined };
 }
 
-function finalAnswerFeatures(reading: Reading, reply: string, task: TaskText): number[] {
-  const value = reading.kind === 'final' ? excerpt(reading.value).toLowerCase().trim() : '';
+function finalAnswerFeatures(value: string, reply: string, task: TaskText): number[] {
   const numeric = NUMERIC.exec(value);
   const words = new Set(wordsIn(value));
   const features = [
-    Math.log1p(value.length),
     Math.log1p(count(value, /\s+/g)),
     Math.log1p(count(value, /\n/g)),
     Number(numeric !== null),
@@ -54,14 +68,16 @@ function finalAnswerFeatures(reading: Reading, reply: string, task: TaskText): n
   return value === '' ? features.fill(0) : features;
 }
 
-function toolFeatures(calls: readonly ToolCall[], unusedNumbers: number, task: TaskText): number[] {
-  const bestFit = Math.max(0, ...task.toolFit.values());
-  const declined = Number(task.toolFit.size > 0 && calls.length === 0);
+function offerFeatures({ toolFit, bestToolFit, numbers, text }: TaskText): number[] {
+  return [1, bestToolFit, Math.log1p(toolFit.size), Math.log1p(numbers.size), Math.log1p(text.length)];
+}
+
+function callFeatures(calls: readonly ToolCall[], unusedNumbers: number, task: TaskText): number[] {
   const fit = calls.reduce((least, call) => Math.min(least, task.toolFit.get(call.name) ?? 0), 1);
   const values = leavesOf(calls.map((call) => call.arguments));
   const grounding = values.map((value) => shareFound(new Set(wordsIn(value)), task.words));
   const namesCalled = new Set(calls.map((call) => call.name)).size;
-  const ofCalls = [
+  const features = [
     1,
     Math.log1p(calls.length),
     Number(calls.length === 1) * Math.log1p(count(task.text, CLAUSE_BREAKS)),
@@ -69,7 +85,7 @@ function toolFeatures(calls: readonly ToolCall[], unusedNumbers: number, task: T
     Number(task.toolFit.size === 1 && calls.length === 1),
     fit,
     Math.sqrt(fit),
-    bestFit - fit,
+    task.bestToolFit - fit,
     unusedNumbers,
     Math.log1p(values.length),
     Math.log1p(grounding.filter((share) => share < 1).length),
@@ -77,14 +93,7 @@ function toolFeatures(calls: readonly ToolCall[], unusedNumbers: number, task: T
     Number(!grounding.includes(1)),
     Math.log1p(values.filter((value) => value.includes(' ')).length),
   ];
-  return [
-    declined,
-    declined * bestFit,
-    declined * Math.log1p(task.toolFit.size),
-    declined * Math.log1p(task.numbers.size),
-    declined * Math.log1p(task.text.length),
-    ...(calls.length > 0 ? ofCalls : ofCalls.fill(0)),
-  ];
+  return calls.length > 0 ? features : features.fill(0);
 }
 
 /** The first plain values of some JSON, breadth first so that depth cannot overflow the stack. */

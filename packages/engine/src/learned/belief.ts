@@ -20,7 +20,7 @@ export const CORE_BELIEF_FEATURES = 10;
 /** For a logistic model of whether an answer is right, judged alone. */
 export function scoreFeatures(view: AnswerView, model: number, forecast: Forecast): number[] {
   const { correct, logLength } = forecast.models[model]!;
-  const excessLength = view.features[0]! - logLength;
+  const excessLength = view.logLength - logLength;
   const features = [1, logit(correct), forecast.ease, excessLength, Math.abs(excessLength), ...view.features];
   for (let other = 0; other < forecast.models.length; other++) features.push(Number(other === model));
   return features;
@@ -74,8 +74,8 @@ export function beliefFeatures(vote: Vote, votes: readonly Vote[], forecast: For
     meanNearness * rivalTrust,
     meanNearness * vote.score,
     Math.abs(vote.score),
-    agreed * (vote.view.features[10]! - 1),
-    agreed * vote.view.features[21]!,
+    agreed * (vote.view.logValueLength - 1),
+    agreed * vote.view.declined,
     forecast.ease,
     agreed * forecast.easeIfAgreed,
     agreed * forecast.agreeing,

@@ -17,6 +17,8 @@ export interface Choice {
 
 /** The regret, as a share of the cost weight, beyond which actions look equally bad to a network. */
 const REGRET_SCALE = 0.25;
+/** Brings logarithms and log-odds to about 1. */
+const LOG_SCALE = 4;
 
 /** What a network sees. It includes the plan's own advice, so that PPO has only to learn where that is wrong. */
 export function networkInput({ plan, node, situation, forecast, gains }: Choice): Required<EnvObservation> {
@@ -24,11 +26,11 @@ export function networkInput({ plan, node, situation, forecast, gains }: Choice)
   const features = [
     ...gains.map((gain) => 1 - Math.sqrt(clamp((best - gain) / (REGRET_SCALE * plan.costWeight), 0, 1))),
     ...plan.seats.map((_, seat) => (node.asked >> seat) & 1),
-    Math.log(plan.costWeight) / 4,
-    logit(situation.confidence) / 4,
+    Math.log(plan.costWeight) / LOG_SCALE,
+    logit(situation.confidence) / LOG_SCALE,
     situation.rivalConfidence,
     situation.dissent,
-    forecast.ease / 4,
+    forecast.ease / LOG_SCALE,
     forecast.agreeing,
     forecast.models[0]!.correct,
     Math.log(forecast.models[0]!.cost),

@@ -1,5 +1,5 @@
 import type { Answer, Encoding, Reading, StepState, Trace } from '@daa/spec';
-import { answerFeatures } from './answer-features.ts';
+import { answerFeatures, type AnswerFeatures } from './answer-features.ts';
 import { sketchOf, type Sketch } from './sketch.ts';
 import { readTask, type TaskText } from './text.ts';
 import { answerTokens } from './tokens.ts';
@@ -7,8 +7,7 @@ import { answerTokens } from './tokens.ts';
 /** Policies pin it, so it must change whenever any feature in this folder does. */
 export const FEATURE_VERSION = 1;
 
-export interface AnswerView {
-  features: number[];
+export interface AnswerView extends AnswerFeatures {
   tokens: Uint16Array;
   sketch: Sketch;
 }
@@ -41,7 +40,7 @@ const memories = new WeakMap<Trace, StepMemory>();
 
 export function viewOf(answer: Answer, reading: Reading, task: TaskText): AnswerView {
   return {
-    features: answerFeatures(answer, reading, task),
+    ...answerFeatures(answer, reading, task),
     tokens: answerTokens(answer, reading, task),
     sketch: sketchOf(reading),
   };
@@ -78,7 +77,7 @@ function taskFeatures({ embedding, complexity }: Encoding, trace: Trace, text: T
     Math.log1p(trace.steps.length),
     Math.log1p(text.numbers.size),
     Math.log1p(text.toolFit.size),
-    Math.max(0, ...text.toolFit.values()),
+    text.bestToolFit,
     complexity,
     ...embedding,
   ];

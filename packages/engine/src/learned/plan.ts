@@ -19,8 +19,15 @@ export interface Plan {
 
 // A gain is what an action adds to the present confidence, less its cost in units of accuracy.
 
-function escalatingGain({ uplift, premiumCost }: Situation, costWeight: number): number {
-  return uplift - costWeight * premiumCost;
+/** Below this cost weight, beating the premium model on one question makes up for less and less of a loss on another. */
+const CAUTIOUS_BELOW = 0.05;
+
+function upliftAt({ uplift, spoiled }: Situation, costWeight: number): number {
+  return uplift + spoiled * Math.max(0, 1 - costWeight / CAUTIOUS_BELOW);
+}
+
+function escalatingGain(situation: Situation, costWeight: number): number {
+  return upliftAt(situation, costWeight) - costWeight * situation.premiumCost;
 }
 
 /** The gain of the better of accepting and escalating. */
@@ -34,23 +41,26 @@ export function blindGain(situation: Situation, forecast: Forecast, model: numbe
   return Math.max(stoppingGain(situation, costWeight), correct - situation.confidence) - costWeight * cost;
 }
 
+/** A lead in accuracy that leaves little to find out. */
+const WIDE_EDGE = 0.25;
+
 /** For a linear model of what one more cheap answer is worth beyond its `blindGain`. */
 export function worthFeatures(situation: Situation, forecast: Forecast, model: number, costWeight: number): number[] {
   const { confidence, rivalConfidence, dissent, excessLength } = situation;
   const doubt = 1 - confidence;
   const { correct: skill, cost } = forecast.models[model]!;
-  const uplift = Math.max(situation.uplift, 0);
+  const uplift = Math.max(upliftAt(situation, costWeight), 0);
   const price = costWeight * situation.premiumCost;
   // More evidence is worth most where the choice between accepting and escalating is close.
   const stake = Math.min(uplift, price);
   const closeness = stake / Math.max(uplift, price, Number.EPSILON);
   // What taking the model's answer on trust would add, were it as good as forecast.
   const edge = skill - confidence - stoppingGain(situation, costWeight);
-  const surprise = skill * (1 - skill);
+  const uncertainty = skill * (1 - skill);
   return [
-    clamp(edge, 0, 0.2),
-    doubt * surprise,
-    doubt * surprise * Math.exp(-4 * Math.abs(edge)),
+    clamp(edge, 0, WIDE_EDGE),
+    doubt * uncertainty,
+    doubt * uncertainty * Math.exp(-Math.abs(edge) / WIDE_EDGE),
     doubt,
     doubt * doubt,
     doubt * skill,

@@ -20,6 +20,8 @@ export interface Standing {
 /** With what asking the premium model now would add to the chance of a right answer, and what it would cost. */
 export interface Situation extends Standing {
   uplift: number;
+  /** The chance that the leader is right and the premium answer would be wrong. `uplift` is net of it. */
+  spoiled: number;
   premiumCost: number;
 }
 
@@ -40,7 +42,7 @@ export function standingOf(votes: readonly Vote[], beliefs: readonly number[], f
   const leader = votes.length > 0 ? votes.indexOf(spokesmanOf(votes[bestOf(beliefs)]!, votes)) : -1;
   let [rivalConfidence, rivals, excess] = [0, 0, 0];
   votes.forEach((vote, index) => {
-    excess += vote.view.features[0]! - forecast.models[vote.model]!.logLength;
+    excess += vote.view.logLength - forecast.models[vote.model]!.logLength;
     if (vote.group === votes[leader]!.group) return;
     rivals++;
     rivalConfidence = Math.max(rivalConfidence, beliefs[index]!);
@@ -93,5 +95,15 @@ export function situationOf(standing: Standing, forecast: Forecast, premium: Pre
   const spoiled = confidence * sigmoid(-dot(premium.confirms, features));
   const costFactor = Math.max(dot(premium.cost, costFeatures(standing, forecast)), LEAST_COST_FACTOR);
   const premiumCost = costFactor * forecast.models[0]!.cost;
-  return { leader, confidence, rivalConfidence, dissent, votes, excessLength, uplift: rescued - spoiled, premiumCost };
+  return {
+    leader,
+    confidence,
+    rivalConfidence,
+    dissent,
+    votes,
+    excessLength,
+    uplift: rescued - spoiled,
+    spoiled,
+    premiumCost,
+  };
 }

@@ -38,6 +38,7 @@ export interface TaskText {
   numbers: Set<string>;
   /** For each tool on offer, how much of its name and description the task echoes. */
   toolFit: Map<string, number>;
+  bestToolFit: number;
 }
 
 function stemsIn(text: string): Set<string> {
@@ -52,5 +53,6 @@ export function readTask({ tools = [] }: ModelRequest, trace: Trace): TaskText {
   for (const { name, description = '' } of tools.map((tool) => tool.function)) {
     toolFit.set(name, (shareFound(stemsIn(name), stems) + shareFound(stemsIn(excerpt(description)), stems)) / 2);
   }
-  return { text, words: new Set(wordsIn(text)), numbers: new Set(numbersIn(text)), toolFit };
+  const bestToolFit = [...toolFit.values()].reduce((best, fit) => Math.max(best, fit), 0);
+  return { bestToolFit, text, words: new Set(wordsIn(text)), numbers: new Set(numbersIn(text)), toolFit };
 }

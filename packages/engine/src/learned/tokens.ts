@@ -4,6 +4,8 @@ import { excerpt, hashOf, wordsIn, type TaskText } from './text.ts';
 /** The size of the table that tokens are hashed into. */
 export const TOKEN_SLOTS = 2 ** 14;
 
+const KINDS = { word: 1, value: 2, ending: 3 };
+const GOLDEN_RATIO = 0x9e3779b1;
 const MAX_WORDS = 160;
 const VALUE_LENGTH = 120;
 const ENDING_LENGTH = 60;
@@ -25,15 +27,16 @@ function shapeOf(text: string): string {
 export function answerTokens({ text, toolCalls }: Answer, reading: Reading, task: TaskText): Uint16Array {
   const slots = new Set<number>();
   const add = (kind: number, hash: number): void => {
-    slots.add((Math.imul(hash ^ kind, 0x9e3779b1) >>> 16) % TOKEN_SLOTS);
+    slots.add((Math.imul(hash ^ kind, GOLDEN_RATIO) >>> 16) % TOKEN_SLOTS);
   };
   const addGrams = (kind: number, shape: string, length: number): void => {
     for (let end = length; end <= shape.length; end++) add(kind, hashOf(shape, end - length, end));
   };
   const value = reading.value.slice(0, VALUE_LENGTH);
-  for (const word of wordsIn(`${excerpt(text)} ${value}`.toLowerCase()).slice(-MAX_WORDS)) add(1, hashOf(word));
-  addGrams(2, `^${shapeOf(value)}$`, 3);
-  addGrams(3, shapeOf(text.slice(-ENDING_LENGTH)), 4);
+  for (const word of wordsIn(`${excerpt(text)} ${value}`.toLowerCase()).slice(-MAX_WORDS))
+    add(KINDS.word, hashOf(word));
+  addGrams(KINDS.value, `^${shapeOf(value)}$`, 3);
+  addGrams(KINDS.ending, shapeOf(text.slice(-ENDING_LENGTH)), 4);
   const opening = reading.kind === 'final' && task.toolFit.size === 0 ? shapeOf(value).slice(0, OPENING_LENGTH) : '';
   const form = hashOf(`${Math.min(toolCalls.length, 2)}${opening}`);
   for (const word of [...task.words].slice(0, MAX_TASK_WORDS)) add(form, hashOf(word));
@@ -45,5 +48,5 @@ export function tokenScore(weights: readonly number[], tokens: Uint16Array): num
   if (weights.length === 0) return 0;
   let sum = 0;
   for (const token of tokens) sum += weights[token]!;
-  return sum / Math.sqrt(tokens.length);
+  return sum / Math.sqrt(tokens.length || 1);
 }

@@ -3,6 +3,7 @@ import {
   DaaError,
   type Action,
   type Candidate,
+  type Diversity,
   type Offer,
   type Policy,
   type RunProgress,
@@ -11,7 +12,7 @@ import {
 import { premiumAttempt, type Attempt, type Dataset, type Outcome, type Row } from './dataset.ts';
 
 const SINGLE_STEP: RunProgress = { step: 0, spentUsd: 0, doubt: 0 };
-/** A replayed model has no price, and what its answer cost is not known until it has been asked. */
+/** What an answer cost is not known until its model has been asked. */
 const UNPRICED: Offer = { expectedCostUsd: undefined };
 
 function replayRow({ premium, models, diversity }: Dataset, policy: Policy, row: Row): Outcome {
@@ -50,15 +51,9 @@ function replayRow({ premium, models, diversity }: Dataset, policy: Policy, row:
     asked.push(attempt);
     const { model, answer, reading, fault } = attempt.candidate;
     if (attempt === premiumAttempt(row) && (final || fault)) return outcomeOf(asked, attempt);
-    candidates.push(
-      examine({
-        model,
-        answer,
-        request,
-        earlier: candidates,
-        diversity: { ...diversity, read: () => reading, compare: (first, second) => diversity.compare(first, second) },
-      }),
-    );
+    // The answer has been read already, and only its agreement with the others is new.
+    const reader = Object.create(diversity, { read: { value: () => reading } }) as Diversity;
+    candidates.push(examine({ model, answer, request, earlier: candidates, diversity: reader }));
   }
 }
 

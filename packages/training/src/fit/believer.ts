@@ -21,7 +21,7 @@ export interface Ballot {
   draws: SeatSet[];
 }
 
-export const DRAWS_PER_QUESTION = 8;
+export const DRAWS_PER_QUESTION = 12;
 /** Above 1, small sets are drawn most often, as they are met most often. */
 const SMALL_SET_BIAS = 1.5;
 /** The draws of a question repeat each other, so together they count as this many examples. */

@@ -50,7 +50,7 @@ function modelMeasures(
   return {
     correct: meanOrMissing(attempts.map(({ correct }) => Number(correct))),
     logCost: Math.log(meanOrMissing(attempts.map(({ costUsd }) => costUsd / costUnit)) + LEAST_COST),
-    logLength: meanOrMissing(attempts.flatMap(({ view }) => (view ? [view.features[0]!] : []))),
+    logLength: meanOrMissing(attempts.flatMap(({ view }) => (view ? [view.logLength] : []))),
   };
 }
 

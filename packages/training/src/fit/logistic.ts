@@ -95,6 +95,5 @@ export function fitLogistic(examples: readonly Example[], size: number, coreSize
     if (best && !(loss < best.loss)) break;
     best = { weights: rounded(step.next), without, loss };
   }
-  if (process.env.DBG) process.stdout.write(` ${best!.loss.toFixed(1)}`);
   return best!;
 }

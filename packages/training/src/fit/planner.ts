@@ -4,10 +4,9 @@ import { fitRelated, newRegression, addExample, type Regression } from './regres
 import { possibleSets, type Team } from './team.ts';
 
 /** How many questions' worth of evidence a probe needs to pull away from the others of its depth. */
-const SHRINKAGE = Number(process.env.SH ?? 5000);
+const SHRINKAGE = 5000;
 /** A gain is about as noisy as the doubt before it is large, so confident cases weigh more. */
-const LEAST_NOISE = Number(process.env.LN ?? 0.3);
-const MIX = Number(process.env.MIX ?? 0);
+const LEAST_NOISE = 0.3;
 
 /**
  * What asking a seat gained: how much likelier the new leader is to be right than the old one, both judged afterwards,
@@ -56,9 +55,7 @@ export function fitPlan(cases: readonly Case[], team: Team, costWeight: number):
     if (!cases[index]!.stages[node.asked]) return NaN;
     const { gains } = choiceAt(plan, node, cases[index]!);
     const action = bestOf(gains);
-    return action === 0 || action === plan.seats.length
-      ? gains[action]!
-      : MIX * gains[action]! + (1 - MIX) * totalGain(index, node.asked, action);
+    return action === 0 || action === plan.seats.length ? gains[action]! : totalGain(index, node.asked, action);
   }
 
   for (const sets of possibleSets(team).reverse()) {
@@ -72,9 +69,7 @@ export function fitPlan(cases: readonly Case[], team: Team, costWeight: number):
       probes.map(({ regression }) => regression),
       SHRINKAGE,
     );
-    probes.forEach(({ node, seat }, index) =>
-      node.probes.push({ seat, worth: worths[index]!.map((w) => (node.asked ? w * Number(process.env.WS ?? 1) : w)) }),
-    );
+    probes.forEach(({ node, seat }, index) => node.probes.push({ seat, worth: worths[index]! }));
     for (const node of nodes)
       onward.set(
         node.asked,

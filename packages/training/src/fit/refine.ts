@@ -16,8 +16,8 @@ export interface Refinement {
 
 const VALIDATION_SHARE = 1 / 3;
 const MIN_CASES = 150;
-const DEMONSTRATIONS = Number(process.env.DEMO ?? 2000);
-const PPO_STEPS = Number(process.env.STEPS ?? 20_000);
+const DEMONSTRATIONS = 2000;
+const PPO_STEPS = 20_000;
 /** The share of a demonstration that is spread over the other actions, so that PPO starts out willing to try them. */
 const EXPLORATION = 0.08;
 /** The plan is the simpler policy, so PPO must beat it by this many standard errors. */
@@ -63,14 +63,6 @@ function isBetter(first: readonly Walk[], second: readonly Walk[], costWeight: n
   const believed = leads(({ belief }) => belief);
   const lead = mean(believed);
   const standardError = Math.sqrt(mean(believed.map((value) => (value - lead) ** 2)) / believed.length);
-  if (process.env.DBG)
-    console.log(
-      'ppo',
-      costWeight,
-      (100 * lead).toFixed(3),
-      (100 * standardError).toFixed(3),
-      (100 * mean(leads(({ correct }) => Number(correct)))).toFixed(2),
-    );
   return lead > REQUIRED_LEAD * standardError && mean(leads(({ correct }) => Number(correct))) >= 0;
 }
 
@@ -93,7 +85,7 @@ export async function refine(cases: readonly Case[], plans: readonly Plan[], ran
         gaeLambda: 0.5,
         entropyWeight: 0,
         epochs: 2,
-        learningRate: Number(process.env.PLR ?? 0.003),
+        learningRate: 0.003,
       },
     }));
   } catch (error) {

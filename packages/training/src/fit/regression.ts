@@ -8,7 +8,7 @@ export interface Regression {
 }
 
 /** In examples' worth of evidence that a weight is 0. */
-const PENALTY = Number(process.env.PP ?? 20);
+const PENALTY = 20;
 /** Keeps a feature that is always 0 from making the problem singular. */
 const LEAST_PENALTY = 1e-9;
 
@@ -28,7 +28,7 @@ export function addExample(regression: Regression, features: readonly number[], 
 /** Ridge regression, drawn towards `prior` as if by `examples` more examples. */
 export function solveRegression(
   { count, gram, moment }: Regression,
-  examples = Number(process.env.PP ?? 20),
+  examples = PENALTY,
   prior: readonly number[] = [],
 ): number[] {
   const penalties = moment.map((_, index) => (examples * gram[index * moment.length + index]!) / count + LEAST_PENALTY);

@@ -25,28 +25,30 @@ interface TokenExample extends Example {
   tokens: Uint16Array;
 }
 
+const LEARNING_RATE = 0.35;
+const PASSES = 2;
 /** Validation picks how far to trust the tokens. */
-const TOKEN_SHARES = [0, 0.25, 0.5, 0.75, 1, 1.3, 1.7];
+const TOKEN_SHARES = [0, 0.2, 0.4, 0.6, 0.8, 1, 1.3];
 
-/** One pass of AdaGrad on what the dense model leaves unexplained. */
+/** AdaGrad on what the dense model leaves unexplained. */
 function fitTokens(examples: readonly TokenExample[], dense: readonly number[], leftOut: number): number[] {
-  const LEARNING_RATE = Number(process.env.LR ?? 0.4);
   const weights = zeros(TOKEN_SLOTS);
   const squares = new Float64Array(TOKEN_SLOTS).fill(1);
-  for (let pass = 0; pass < Number(process.env.EP ?? 1); pass++)
-    for (const { features, tokens, correct, fold, weight } of examples) {
-      if (fold === leftOut) continue;
+  const kept = examples.filter(({ fold }) => fold !== leftOut);
+  for (let pass = 0; pass < PASSES; pass++) {
+    for (const { features, tokens, correct, weight } of kept) {
       const probability = sigmoid(dot(dense, features) + tokenScore(weights, tokens));
       const slope = (weight * (correct - probability)) / Math.sqrt(tokens.length);
       for (const token of tokens)
         weights[token]! += (LEARNING_RATE * slope) / Math.sqrt((squares[token]! += slope * slope));
     }
+  }
   return weights;
 }
 
 /** Learns how likely an answer is to be right, judged alone, from the answers of the whole panel. */
 export function fitScorer(rows: readonly Row[], forecasts: readonly Forecast[], { panel }: Team): Scorer {
-  // Model by model, the team's last, since the latest examples weigh most in a single pass.
+  // Model by model, the team's last, since the latest examples weigh most.
   const examples = [...panel.entries()].reverse().flatMap(([model, source]) =>
     rows.flatMap(({ attempts }, row) =>
       attempts[source]!.flatMap(({ view, correct }, _, samples): TokenExample[] => {
@@ -71,7 +73,6 @@ export function fitScorer(rows: readonly Row[], forecasts: readonly Forecast[], 
   );
   const losses = TOKEN_SHARES.map((share) => logLoss(examples, (index) => parts[index]![0] + share * parts[index]![1]));
   const share = TOKEN_SHARES[losses.indexOf(Math.min(...losses))]!;
-  if (process.env.DBG) process.stdout.write(` tok ${share}:${Math.min(...losses).toFixed(0)}`);
   return {
     weights: dense.weights,
     tokenWeights:

@@ -17,21 +17,20 @@ export interface Team {
   panel: number[];
 }
 
-const CHEAP_SEATS = Number(process.env.SEATS ?? 5);
-const MAX_CHEAP_CALLS = Number(process.env.DEPTH ?? 5);
+const CHEAP_SEATS = 5;
 const MAX_PANEL = 10;
 const MIN_ANSWERS = 20;
 /** Models are ranked by their accuracy less this much for each premium answer's worth of cost. */
-const RANKING_COST_WEIGHT = Number(process.env.RCW ?? 0.3);
+const RANKING_COST_WEIGHT = 0.3;
 /** Above this share of the premium cost, a model is too dear for a second opinion, and must outrank the premium one. */
 const DEAR = 0.5;
 /** A further sample repeats its model's mistakes, so it ranks as if it were this much less accurate. */
-const REPEAT_PENALTY = Number(process.env.REP ?? 0.1);
+const REPEAT_PENALTY = 0.1;
 
 /** Shortlists the pool. Planning then decides which of the seats are worth asking, and when. */
 export function pickTeam(dataset: Dataset, rows: readonly Row[]): Team {
   const premiumCost = mean(rows.map((row) => row.attempts[0]![0]!.costUsd));
-  const ranked: { source: number; sample: number; merit: number }[] = [];
+  const ranked: { source: number; sample: number; merit: number; isUseful: boolean }[] = [];
   for (let source = 1; source < dataset.models.length; source++) {
     const answered = rows.filter((row) => row.attempts[source]!.length > 0);
     // Against the premium model on the same questions, since a model may have missed the hard ones.
@@ -40,15 +39,15 @@ export function pickTeam(dataset: Dataset, rows: readonly Row[]): Team {
     );
     const cost = mean(answered.map((row) => row.attempts[source]![0]!.costUsd)) / premiumCost;
     const merit = lead - RANKING_COST_WEIGHT * cost;
-    if (cost > DEAR && merit < -RANKING_COST_WEIGHT) continue;
+    const isUseful = cost <= DEAR || merit >= -RANKING_COST_WEIGHT;
     for (let sample = 0; sample < CHEAP_SEATS; sample++) {
       const count = answered.filter((row) => row.attempts[source]!.length > sample).length;
       if (count < Math.min(MIN_ANSWERS, rows.length / 2)) break;
-      ranked.push({ source, sample, merit: merit - REPEAT_PENALTY * sample });
+      ranked.push({ source, sample, isUseful, merit: merit - REPEAT_PENALTY * sample });
     }
   }
   ranked.sort((first, second) => second.merit - first.merit);
-  const chosen = [{ source: 0, sample: 0 }, ...ranked.slice(0, CHEAP_SEATS)];
+  const chosen = [{ source: 0, sample: 0 }, ...ranked.filter(({ isUseful }) => isUseful).slice(0, CHEAP_SEATS)];
   const models = [...new Set(chosen.map(({ source }) => source))];
   return {
     models,
@@ -72,7 +71,7 @@ export function possibleSets(team: Team): SeatSet[][] {
     const isInOrder = members.every(
       ({ model, sample }) => sample < members.filter((member) => member.model === model).length,
     );
-    if (isInOrder && seats.length <= MAX_CHEAP_CALLS) (bySize[seats.length] ??= []).push({ asked, seats });
+    if (isInOrder) (bySize[seats.length] ??= []).push({ asked, seats });
   }
   return bySize;
 }
