@@ -1,3 +1,4 @@
+import { isInProgram } from './code-blocks.ts';
 import { canonicalJson, endOfBrackets, isObject, parseJson } from './json.ts';
 import { countWords } from './words.ts';
 
@@ -9,7 +10,9 @@ export interface AnswerFields {
 
 type Field = [name: string, value: unknown];
 
-const ANSWER_NAMES = ['finalanswer', 'answer', 'result'];
+const COMMON_IN_EXAMPLES = 'result';
+const ANSWER_NAMES = ['finalanswer', 'answer', COMMON_IN_EXAMPLES];
+const LOOK_BACK = 80;
 const WORKING =
   /^(?:reason(?:ing)?|explanation|rationale|justification|thoughts?|thinking|chainofthought|analysis|scratchpad|working|work|calculations?|steps|reasoningsteps|confidence)$/;
 const MAY_BE_A_CODE = 'reason';
@@ -27,11 +30,15 @@ export function findAnswerFields(text: string): AnswerFields | undefined {
   const starts = new RegExp(OBJECT_START, 'g');
   starts.lastIndex = Math.max(0, text.indexOf('```json'));
   const start = starts.exec(text)?.index ?? -1;
-  // In a list of objects, no one answer stands for the reply.
-  if (start < 0 || text.slice(0, start).trimEnd().endsWith('[')) return undefined;
+  if (start < 0 || isInProgram(text, start)) return undefined;
+  const before = text.slice(0, start);
+  // In a list of objects, or in a line of code, no one answer stands for the reply.
+  if (before.trimEnd().endsWith('[') || !/(?:^|[\n:.]|```(?:json)?)$/.test(before.slice(-LOOK_BACK).replace(/ +$/, '')))
+    return undefined;
   const fields = wellFormedFields(text.slice(start)) ?? looseFields(text.slice(start));
   const answerName = ANSWER_NAMES.find((wanted) => fields.some(([name]) => plainName(name) === wanted));
-  if (!answerName) return undefined;
+  const isInProse = !/^(?:```\w*)?$/.test(before.trim());
+  if (!answerName || (answerName === COMMON_IN_EXAMPLES && isInProse)) return undefined;
 
   const answers = fields.filter(([name]) => plainName(name) === answerName).map(([, value]) => valueText(value));
   const others = fields.filter((field) => plainName(field[0]) !== answerName && !isWorking(field));

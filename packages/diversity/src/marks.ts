@@ -1,4 +1,6 @@
+import { isInProgram } from './code-blocks.ts';
 import { endOfBrackets } from './json.ts';
+import { isKnownUnit, unitWords } from './units.ts';
 import { countWords, NEGATION } from './words.ts';
 
 const ANSWER_TAG = /<(\/?)(?:final[_ -]?)?answer>/gi;
@@ -6,6 +8,7 @@ const BOX = '\\boxed{';
 const STATEMENT =
   /\b(?:the|my) (?:final |correct )?(?:answer|option|choice) is\b:?|(?:^[#*\d.) ]{0,8}|\bfinal )answer\*{0,2}:|^#{1,4} final answer$|^#### (?=-?\d[\d,.]*$)/gim;
 const EXPLANATION = /\n[\s*#]{0,8}(?:explanation|reasoning|rationale)\b/i;
+const AFTER_BOX = /^(?:\$|\s?\\\))? ?(?:\\text\{ ?)?([\p{L}%°/]+(?: per \p{L}+)?)/u;
 const MAX_PARTS = 100;
 const LOOK_BACK = 120;
 const MAX_STATED_WORDS = 12;
@@ -34,16 +37,23 @@ function boxed(text: string): string[] {
   for (let start = text.indexOf(BOX); start >= 0;) {
     const end = endOfBrackets(text, start + BOX.length - 1);
     if (end < 0 || isDenied(text, start)) return [];
-    answers.push(text.slice(start + BOX.length, end - 1).trim());
+    answers.push(text.slice(start + BOX.length, end - 1).trim() + unitAt(text, end));
     start = text.indexOf(BOX, end);
   }
   return answers;
 }
 
+/** A unit that was written just outside a box. */
+function unitAt(text: string, index: number): string {
+  const written = AFTER_BOX.exec(text.slice(index, index + LOOK_BACK))?.[1] ?? '';
+  return isKnownUnit(unitWords(written)[0] ?? '') ? ` ${written}` : '';
+}
+
 // All that follows the words belongs to the answer, so that "The answer is yes. Take 20 mg." keeps its dose.
 function stated(text: string): string[] {
   const marks = [...text.matchAll(STATEMENT)];
-  if (marks.some(({ index }) => isDenied(text, index))) return [];
+  const isQuoted = (index: number): boolean => /["'`]/.test(text[index - 1] ?? '') || isInProgram(text, index);
+  if (marks.length > MAX_PARTS || marks.some(({ index }) => isDenied(text, index) || isQuoted(index))) return [];
   const answers = marks.map(({ 0: words, index }, position) => {
     const [answer = ''] = text.slice(index + words.length, marks[position + 1]?.index).split(EXPLANATION, 1);
     return answer.replaceAll('**', '').trim();

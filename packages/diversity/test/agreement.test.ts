@@ -51,6 +51,12 @@ describe('answers that agree', () => {
 describe('answers that never agree', () => {
   it.each([
     ['5', '-5'],
+    ['It weighs $\\boxed{5}$ kg.', 'It weighs $\\boxed{5}$ pounds.'],
+    ['x = a + b\nprint("The answer is", x)', 'x = a - b\nprint("The answer is", x)'],
+    ['```py\nx = 1\n# the answer is x\n```', '```py\nx = 2\n# the answer is x\n```'],
+    ['x = 1\nreturn {"answer": x}', 'x = 2\nreturn {"answer": x}'],
+    ['```js\nsave(1,\n{"answer": 1})\n```', '```js\ndrop(1,\n{"answer": 1})\n```'],
+    ['Call GET. It gives:\n{"result": "ok"}', 'Call DELETE. It gives:\n{"result": "ok"}'],
     ['5', '5 million'],
     ['5', '5 or more'],
     ['5', '5k'],
