@@ -48,7 +48,9 @@ const upTo = (count: string): number[] => Array.from({ length: Number(count) }, 
 const mean = (values: number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;
 
 function printTable(title: string, head: string[], rows: string[][]): void {
-  const lines = [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`);
+  const lines = [head, head.map(() => '---'), ...rows].map(
+    (cells) => `| ${head.map((_, column) => cells[column] ?? '').join(' | ')} |`,
+  );
   console.log(`### ${title}\n\n${lines.join('\n')}\n`);
 }
 
@@ -63,7 +65,7 @@ async function* readRecordings(folder: string): AsyncGenerator<Recording> {
 
 async function compare({ name, premium, questions }: Recording, split: 'random' | 'tag'): Promise<CrossValidation[]> {
   const results: CrossValidation[] = [];
-  for (const seed of upTo(flags.seeds)) {
+  for (const seed of split === 'tag' ? [1] : upTo(flags.seeds)) {
     const result = await crossValidate(questions, { premium, seed, split, ablations: flags.ablations });
     console.error(
       `${name}, ${split} split, seed ${seed}: ${formatPercent(result.methods.daa!.costWithinOnePoint.value)}`,

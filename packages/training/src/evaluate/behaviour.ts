@@ -75,10 +75,14 @@ export function sampleDecisions(dataset: Dataset, outcomes: readonly Outcome[]):
   const usual = largestFirst(steps, ({ outcome }) => JSON.stringify([outcome.called, outcome.chosen]))
     .slice(0, MAX_SAMPLES - upsets.length)
     .map(([, list]) => list[0]!);
+  const opening = sharedOpening(dataset.rows.map(({ trace }) => trace.task));
   return [...new Set([...usual, ...upsets])].map(({ row, outcome, calls }) => ({
     id: row.question.id,
-    task: shorten(row.trace.task),
-    calls: calls.map(({ candidate }) => ({ model: candidate.model, answer: shorten(candidate.reading.value) })),
+    task: shorten(row.trace.task.slice(opening.length)),
+    calls: calls.map(({ candidate }) => ({
+      model: candidate.model,
+      answer: shorten(candidate.reading.value) || '(blank)',
+    })),
     chosen: outcome.chosen,
     correct: outcome.correct,
     premiumCorrect: premiumAttempt(row).correct,
@@ -102,6 +106,14 @@ function stepsOf(dataset: Dataset, rows: readonly Row[], outcomes: readonly Outc
 
 function largestFirst<Item>(items: readonly Item[], keyOf: (item: Item) => string): [string, Item[]][] {
   return [...Map.groupBy(items, keyOf)].sort(([, first], [, second]) => second.length - first.length);
+}
+
+/** The whole lines that every task starts with, which would crowd the question out of an excerpt. */
+function sharedOpening(tasks: readonly string[]): string {
+  let opening = tasks[0]!.trimEnd();
+  do opening = opening.slice(0, opening.slice(0, -1).lastIndexOf('\n') + 1);
+  while (!tasks.every((task) => task.startsWith(opening)));
+  return opening;
 }
 
 function shorten(text: string): string {

@@ -15,8 +15,8 @@ const COLOURS: Record<string, string> = {
 const LEAST_COST_SHARE = 0.001;
 const MOST_COST_SHARE = 1.6;
 const COST_MARGIN = 1.2;
-const ACCURACY_MARGIN = 0.01;
-const LEAST_ACCURACY_RANGE = 0.04;
+const ACCURACY_MARGIN = 0.005;
+const ACCURACY_SHOWN_BELOW = 0.07;
 const MIX_STEPS = 24;
 const COST_TICKS = [0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1];
 
@@ -32,10 +32,6 @@ export function frontierChart({ methods, premium }: CrossValidation): Promise<Ht
   const lines = shown
     .toReversed()
     .flatMap((method) => mixesAlong(frontierOf(methods[method]!.points, premium)).map(place(method)));
-  const floor = Math.min(
-    premium.accuracy - LEAST_ACCURACY_RANGE,
-    ...methods.daa!.points.map(({ accuracy }) => accuracy),
-  );
   const top = Math.max(premium.accuracy, ...dots.map(({ accuracy }) => accuracy));
   const leastCost = Math.min(1, ...dots.map(({ cost }) => cost)) / COST_MARGIN;
   const ticks = COST_TICKS.filter((tick) => tick >= leastCost);
@@ -52,7 +48,7 @@ export function frontierChart({ methods, premium }: CrossValidation): Promise<Ht
     },
     y: {
       label: 'Accuracy',
-      domain: [Math.max(0, floor - ACCURACY_MARGIN), top + ACCURACY_MARGIN / 2],
+      domain: [Math.max(0, premium.accuracy - ACCURACY_SHOWN_BELOW), top + ACCURACY_MARGIN],
       tickFormat: (share: number) => formatPercent(share),
     },
     color: { domain: shown.map(methodName), range: Object.values(COLOURS) },
@@ -73,7 +69,7 @@ export function frontierChart({ methods, premium }: CrossValidation): Promise<Ht
       }),
       Plot.dot(dots, { ...position, fill: 'method', r: 3.5 }),
       Plot.dot([reference], { ...position, r: 7, strokeWidth: 2 }),
-      Plot.text([reference], { ...position, text: () => 'premium', dy: -15 }),
+      Plot.text([reference], { ...position, clip: false, text: () => 'premium', dy: -15 }),
     ],
   }));
 }
