@@ -15,6 +15,9 @@ export const SIM_HYPERPARAMETERS = {
   paper: PAPER_HYPERPARAMETERS,
 } satisfies Record<string, Partial<Hyperparameters>>;
 
+/** A blind critic cannot tell what a verification gained, so advantages must come from the rewards that follow. */
+const BLIND_HYPERPARAMETERS = { gaeLambda: 0.95 };
+
 /** One selection episode for this many training steps keeps the choice of checkpoint to a fifth of the work. */
 const STEPS_PER_SELECTION_EPISODE = 320;
 const SELECTION_EPISODES = { min: 20, max: 5000 };
@@ -22,7 +25,6 @@ const SELECTION_EPISODES = { min: 20, max: 5000 };
 type TrainingOptions = Omit<PpoOptions, 'createEnv' | 'evaluate'>;
 
 export interface TrainedPolicy extends PpoResult {
-  /** Takes the network's likeliest action. */
   policy: SimPolicy;
 }
 
@@ -40,12 +42,20 @@ export async function trainInSimulator(options: SimOptions, training: TrainingOp
   };
   const result = await trainPpo({
     ...training,
+    hyperparameters: { ...training.hyperparameters, ...(isBlind(options) && BLIND_HYPERPARAMETERS) },
     createEnv: () => createSimEnv(options),
-    evaluate: (network) => evaluatePolicy(greedy(network), options, selection).reward,
+    evaluate: (network) => evaluatePolicy(policyOf(network, options), options, selection).reward,
   });
-  return { ...result, policy: greedy(createNetwork(result.weights)) };
+  return { ...result, policy: policyOf(createNetwork(result.weights), options) };
 }
 
-function greedy(network: Network): SimPolicy {
-  return (view) => network.act(view.features());
+/** The state gives no sign of the error. */
+function isBlind({ state, without }: SimOptions): boolean {
+  return state === 'deployable' && without === 'diversity';
+}
+
+/** Takes the likeliest action. A blind network learns how often to verify and not when, so its actions are sampled. */
+function policyOf(network: Network, options: SimOptions): SimPolicy {
+  const samples = isBlind(options);
+  return (view, random) => network.act(view.features(), undefined, samples ? random : undefined);
 }

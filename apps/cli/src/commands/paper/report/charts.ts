@@ -3,7 +3,7 @@ import { HEADLINE } from '../claims.ts';
 import type { Contender, PresetResults } from '../preset-experiments.ts';
 import { CONTENDER_NAMES } from './wording.ts';
 
-const SIZE = { width: 760, height: 340 };
+const SIZE = { width: 760, height: 340, marginRight: 48 };
 const ERROR_CONTENDERS = ['economy', 'premium', 'random', 'daa', 'optimum'] as const;
 const FRONTIER_BASELINES = ['economy', 'hybrid', 'premium', 'random', 'alwaysVerify'] as const;
 
@@ -45,7 +45,6 @@ export function frontierChart({ frontier, sweep, main }: PresetResults): Promise
   const position = { x: 'cost', y: 'accuracy' };
   return plot((Plot) => ({
     ...SIZE,
-    marginRight: 48,
     x: { label: 'Cost of an episode (log scale)', type: 'log', tickFormat: '~g', insetLeft: 30 },
     y: { label: 'Accuracy (%)', percent: true, nice: true, insetTop: 20 },
     marks: [

@@ -40,14 +40,15 @@ const SECTIONS: Section[] = [
   {
     title: 'Learning curves',
     method:
-      'Training samples its actions, so these rewards are below those of the tested policy, which takes the likeliest.',
+      'The mean reward of training episodes, in which actions are sampled. A tested policy takes the likeliest action.',
     draw: learningChart,
   },
   { title: 'Error over time', method: 'The mean true error after each step.', draw: errorChart },
   {
     title: 'Ablations',
     method:
-      'Each variant is trained afresh. Without diversity the state shows no divergence. Without retry a verification ' +
+      'Each variant is trained afresh. Without diversity the state shows no divergence, which leaves the deployable ' +
+      'policy blind, so it is tested with sampled actions. Without retry a verification ' +
       'is billed, but runs as an economy step. Without the encoder the state shows a random complexity.',
     draw: ablationTable,
   },
