@@ -72,7 +72,7 @@ export async function compareChains(
 
   const policies = await fitAndWalk(dataset, fitted, { seed });
   const costUnit = policies[0]!.file.estimate.premium.costUsd;
-  const training = fitted.map((_, index) =>
+  const training = policies[0]!.walks.map((_, index) =>
     policies.map(({ walks }) => ({ right: walks[index]!.belief, cost: walks[index]!.cost })),
   );
   const outcomes = policies.map(({ file }) => replayPolicy(dataset, file, heldOut));

@@ -8,13 +8,15 @@ import { drawChains, runChains, startOf, type ChainRules, type Options, type Pac
 export interface Pacers {
   /** The one policy that does best when used at every step. */
   fixed: Pacer;
-  /** The most careful policy whose mean cost, with a margin, fits what is left for each step. */
+  /** The most careful policy whose mean cost, with a margin, fits what is left for each step beyond a reserve. */
   rule: Pacer;
   ppo: Pacer;
 }
 
 const TUNING_CHAINS = 3000;
-const MARGINS = [0.7, 0.85, 1, 1.2, 1.4, 1.7, 2, 2.5, 3, 4];
+const MARGINS = [0.6, 0.8, 1, 1.3, 1.7, 2.5];
+/** Held back for a dear step, in premium answers. */
+const RESERVES = [0, 0.25, 0.5, 1, 1.5, 2.5];
 const DEMONSTRATED_STEPS = 6000;
 /** The share of a demonstration that goes to each neighbouring policy, so that PPO starts out willing to try them. */
 const EXPLORATION = 0.15;
@@ -85,12 +87,14 @@ export async function fitPacers(questions: readonly Options[], rules: ChainRules
 
   const costs = questions[0]!.map((_, policy) => mean(questions.map((options) => options[policy]!.cost)));
   const fixed = bestAmong(costs.map((_, policy) => () => policy));
-  const rule = bestAmong(
-    MARGINS.map((margin): Pacer => ({ step, plannedSteps, spentUsd, budgetUsd }) => {
-      const policy = costs.findIndex((cost) => margin * cost * (plannedSteps - step) <= budgetUsd - spentUsd);
+  const ruleWith =
+    (margin: number, reserve: number): Pacer =>
+    ({ step, plannedSteps, spentUsd, budgetUsd }) => {
+      const allowance = (budgetUsd - spentUsd - reserve) / (plannedSteps - step);
+      const policy = costs.findIndex((cost) => margin * cost <= allowance);
       return policy < 0 ? costs.length - 1 : policy;
-    }),
-  );
+    };
+  const rule = bestAmong(MARGINS.flatMap((margin) => RESERVES.map((reserve) => ruleWith(margin, reserve))));
 
   const seed = random.integer(2 ** 32);
   const pacerOf =

@@ -49,6 +49,9 @@ export interface EvidenceOptions {
   random: Random;
 }
 
+/** The stages after the scorer have few weights, so more questions than this would cost memory and change little. */
+const MAX_CASES = 3000;
+
 function tallyAll(
   { attempts, votes, forecast }: Ballot,
   sets: readonly SeatSet[],
@@ -79,7 +82,7 @@ export function fitEvidence(
   const scorer = fitScorer(rows, forecasts, team);
   const teamSize = team.models.length;
   const setsBySize = possibleSets(team);
-  const ballots = rows.map((row, index): Ballot => {
+  const ballots = rows.slice(0, MAX_CASES).map((row, index): Ballot => {
     const attempts = team.seats.map(({ model, sample }) => row.attempts[team.models[model]!]![sample]);
     const votes = attempts.map((attempt, seat): Vote | undefined => {
       if (!attempt?.view) return undefined;

@@ -21,9 +21,6 @@ import { estimateOf, prune, walkCases, type Walk } from './walk.ts';
 /** The accuracy that one premium answer's mean cost is worth, from careful to cheap. */
 export const COST_WEIGHTS: readonly number[] = [0.01, 0.03, 0.055, 0.08, 0.11, 0.15, 0.21, 0.3, 0.45, 0.7, 1.3, 3];
 
-/** A plan has few weights, so more questions than this would cost time and change little. */
-const MAX_PLANNED = 3000;
-
 export type Ablation = 'no-divergence' | 'no-encoder' | 'no-ppo';
 
 export interface FitOptions {
@@ -35,7 +32,7 @@ export interface FitOptions {
 
 export interface Fitted {
   file: LearnedPolicyFile;
-  /** Its out-of-fold way through each training question. Every policy has the questions in the same order. */
+  /** Its out-of-fold way through the training questions. Every policy has the questions in the same order. */
   walks: Walk[];
 }
 
@@ -76,7 +73,7 @@ export async function fitAndWalk(
   for (const costWeight of costWeights) {
     onProgress?.(plans.length + 1, costWeights.length + 2);
     await setImmediate();
-    const plan = fitPlan(cases.slice(0, MAX_PLANNED), team, costWeight);
+    const plan = fitPlan(cases, team, costWeight);
     plans.push(prune(plan, walkCases(cases, plan)));
   }
   const refinements = ablation === 'no-ppo' ? [] : await refine(cases, plans, random);
