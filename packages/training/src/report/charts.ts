@@ -64,6 +64,7 @@ export function frontierChart({ methods, premium }: CrossValidation): Promise<Ht
       }),
       Plot.line(lines, {
         ...position,
+        z: 'method',
         stroke: 'method',
         strokeWidth: (line: { method: string }) => (isDaa(line) ? 3 : 1.5),
       }),
