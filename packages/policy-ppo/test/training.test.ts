@@ -84,7 +84,7 @@ describe('a run', () => {
     const checkpoints = saved.map((text) => checkpointSchema.parse(JSON.parse(text)));
     expect(checkpoints.map(({ history }) => history.length)).toEqual([4, 7, 10]);
     expect(checkpoints[0].episodes[0].actions).toHaveLength(4);
-    for (const resume of checkpoints) expect(await train({ ...options, resume })).toEqual(whole);
+    for (const resume of checkpoints) expect(await train({ ...options, resume })).toStrictEqual(whole);
 
     const [resume] = checkpoints;
     await expect(train({ resume, seed: 2 })).rejects.toThrow('made with seed 1, but this run has 2');

@@ -102,14 +102,15 @@ export async function trainPpo(options: PpoOptions): Promise<PpoResult> {
 
     const { episodeRewards } = rollout;
     const isMilestone = milestonesAfter(update + 1) > milestonesAfter(update);
+    const score = isMilestone ? keepIfBest() : undefined;
+    // Absent figures are left out, as they are after a trip through a checkpoint.
     const log: UpdateLog = {
       steps: (update + 1) * rolloutSize,
-      episodeReward:
-        episodeRewards.length > 0
-          ? episodeRewards.reduce((sum, reward) => sum + reward) / episodeRewards.length
-          : undefined,
+      ...(episodeRewards.length > 0 && {
+        episodeReward: episodeRewards.reduce((sum, reward) => sum + reward) / episodeRewards.length,
+      }),
       ...statistics,
-      score: isMilestone ? keepIfBest() : undefined,
+      ...(score !== undefined && { score }),
     };
     history.push(log);
     onUpdate?.(log);
