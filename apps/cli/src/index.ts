@@ -16,8 +16,15 @@ import { defineSim } from './commands/sim/define.ts';
 
 export type { Config } from './config/schema.ts';
 
+const LEAST_NODE = 22;
+
 /** Runs the `daa` program. Each command loads its own code only when it is called, which keeps start-up short. */
 export async function main(argv: readonly string[]): Promise<void> {
+  if (parseInt(process.versions.node) < LEAST_NODE) {
+    console.error(`daa: needs Node ${LEAST_NODE} or later, and this is ${process.version}`);
+    process.exitCode = 1;
+    return;
+  }
   const program = new Command('daa')
     .description('Dynamic Agent Arbitrator: pay for the premium model only on the steps that need it.')
     .showHelpAfterError('Add --help to see the options.');
@@ -29,11 +36,11 @@ export async function main(argv: readonly string[]): Promise<void> {
     defineRecord,
     defineTrain,
     defineEval,
-    defineChain,
+    defineServe,
     defineData,
     defineBench,
+    defineChain,
     defineEncoder,
-    defineServe,
     defineSim,
     definePaper,
   ];

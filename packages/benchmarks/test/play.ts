@@ -2,7 +2,7 @@ import { messageOf } from '@daa/spec';
 import { readLines } from '@daa/spec/files';
 import { dataPath } from '@daa/test-support';
 
-export const noJudge = { judge: () => Promise.reject(new Error('no judge was expected')), brokeOff: false };
+const noJudge = { judge: () => Promise.reject(new Error('no judge was expected')), brokeOff: false };
 
 export const say = (text) => ({ text, toolCalls: [] });
 export const call = (name, input) => ({ text: '', toolCalls: [{ id: 'call_1', name, arguments: input }] });

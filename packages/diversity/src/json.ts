@@ -3,7 +3,7 @@ import { decimalOf } from './numbers.ts';
 const MAX_DEPTH = 200;
 
 /** A JSON number as it was written, since parsing would round a long id into its neighbour. */
-export class WrittenNumber {
+class WrittenNumber {
   readonly text: string;
 
   constructor(text: string) {

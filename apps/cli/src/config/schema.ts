@@ -63,7 +63,7 @@ export const modelSchema = z
     error: "is missing; an openai-compatible model needs its server's URL",
   });
 
-export type ModelConfig = z.output<typeof modelSchema>;
+type ModelConfig = z.output<typeof modelSchema>;
 
 /** All that commands on recordings need, so a file for them may leave out the models. */
 export const partsSchema = z.object({

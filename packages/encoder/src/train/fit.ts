@@ -16,7 +16,7 @@ const PATIENCE = { epochs: 5, examples: 4000 };
 const BATCH_SIZE = 16;
 const ADAM = { momentum: 0.9, variance: 0.999, epsilon: 1e-6 };
 
-export function crossEntropy(logit: number, label: number): number {
+function crossEntropy(logit: number, label: number): number {
   return Math.max(logit, 0) - logit * label + Math.log1p(Math.exp(-Math.abs(logit)));
 }
 
