@@ -7,6 +7,7 @@ import { BENCHMARK_KEY, contenders, installPeers, type Contender } from './gatew
 import { scratchFile, startUpstream, type Running } from './gateway/rig.ts';
 
 const CONNECTIONS = 32;
+const WARM_UP_ROUNDS = 2;
 const TICKS_PER_SECOND = Number(execFileSync('getconf', ['CLK_TCK']));
 const { values: flags } = parseArgs({
   options: { seconds: { type: 'string', default: '5' }, only: { type: 'string', default: '' } },
@@ -83,7 +84,7 @@ const results: { contender: Contender; workload: string; rate: number; cpuMs: nu
 for (const contender of contenders(upstream).filter(({ name }) => new RegExp(flags.only).test(name))) {
   console.error(`${contender.name}...`);
   const server = await contender.start();
-  await measure(server, contender, WORKLOADS.short); // A warm-up.
+  for (let round = 0; round < WARM_UP_ROUNDS; round++) await measure(server, contender, WORKLOADS.short);
   for (const [workload, body] of Object.entries(WORKLOADS)) {
     try {
       results.push({ contender, workload, ...(await measure(server, contender, body)) });
@@ -107,7 +108,7 @@ for (const workload of Object.keys(WORKLOADS)) {
         {
           'requests/s': Math.round(rate),
           'CPU ms/request': Number(cpuMs.toFixed(3)),
-          'x best peer': Number((rate / bestPeer).toFixed(2)),
+          'x best peer': bestPeer > 0 ? Number((rate / bestPeer).toFixed(2)) : undefined,
         },
       ]),
     ),

@@ -216,7 +216,7 @@ describe('stored responses', () => {
   });
 
   test('one that was not stored, or has been pushed out, is refused by name', async () => {
-    const { openai: client } = await serve({ ...pool(), gateway: { memoryBytes: 4000 } });
+    const { openai: client } = await serve({ ...pool(), gateway: { memoryBytes: 20_000 } });
     const unstored = await client.responses.create({ model: 'big', input: 'Hi', store: false });
     const oldest = await client.responses.create({ model: 'big', input: 'Hi' });
     for (let count = 0; count < 6; count++) await client.responses.create({ model: 'big', input: 'Hi' });

@@ -115,6 +115,9 @@ test('a policy file is taken up with no restart, and a bad one changes nothing',
       'x-daa-model': 'big',
     });
   }
+  // This policy always asks the premium model, so more questions are still worth recording.
+  await samplesEnd({ metric }, 2);
+  expect(await metric('daa_samples_total{purpose="shadow",outcome="done"}')).toBe(2);
 });
 
 describe('drift', () => {

@@ -38,7 +38,12 @@ export function contenders(upstream: Running): Contender[] {
     daa(upstream, 'DAA', {}),
     daa(upstream, 'DAA with a budget', { budget: { totalUsd: 1e6 } }),
     portkey(upstream),
-    liteLlm(upstream, `LiteLLM, uvicorn x ${workers}`, ['--num_workers', workers]),
+    liteLlm(upstream, `LiteLLM, uvicorn x ${workers}`, [
+      '--num_workers',
+      workers,
+      '--timeout_worker_healthcheck',
+      '120',
+    ]),
     liteLlm(upstream, `LiteLLM, Granian x ${workers}`, ['--num_workers', workers, '--run_granian']),
   ];
 }

@@ -45,13 +45,14 @@ export async function startServer(command: (port: number) => string[], env: Node
     cwd: scratch,
     env: { HOME: scratch, ...env },
     detached: true,
-    stdio: ['ignore', 'ignore', 'pipe'],
+    stdio: ['ignore', 'pipe', 'pipe'],
   });
   const pid = child.pid!;
   groups.add(pid);
   const exited = once(child, 'exit').then(() => groups.delete(pid));
-  let errors = '';
-  child.stderr.on('data', (text) => (errors = (errors + text).slice(-2000)));
+  let output = '';
+  for (const stream of [child.stdout, child.stderr])
+    stream.on('data', (text) => (output = (output + text).slice(-2000)));
   const url = `http://127.0.0.1:${port}`;
   const answers = (): Promise<boolean> =>
     fetch(`${url}/`).then(
@@ -59,7 +60,7 @@ export async function startServer(command: (port: number) => string[], env: Node
       () => false,
     );
   for (const deadline = Date.now() + START_TIMEOUT_MS; !(await answers()); await sleep(200)) {
-    if (!groups.has(pid) || Date.now() > deadline) throw new Error(`${program} did not start:\n${errors}`);
+    if (!groups.has(pid) || Date.now() > deadline) throw new Error(`${program} did not start:\n${output}`);
   }
   return {
     url,

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { examine } from '@daa/engine';
+import { examine, premiumOnlyPolicy } from '@daa/engine';
 import {
   DaaError,
   errorMessage,
@@ -54,7 +54,8 @@ export class Sampler {
 
   /** Asks the economy models a request that the premium model served. */
   shadow(request: ModelRequest, served: StepResult): void {
-    const { settings, economy, metrics, recording } = this.#parts;
+    const { settings, premium, economy, metrics, recording } = this.#parts;
+    if (served.chosen !== premium.name) return;
     this.#sample('shadow', settings.shadow?.sampleRate ?? 0, async (signal) => {
       const asked = await Promise.allSettled(economy.map((model) => this.#ask('shadow', request, model, signal)));
       const results = asked.filter((call) => call.status === 'fulfilled').map(({ value }) => value);
@@ -76,6 +77,8 @@ export class Sampler {
 
   /** Checks an answer that a certified policy chose against the premium model's. */
   audit(request: ModelRequest, served: StepResult, loaded: LoadedPolicy): void {
+    // Training writes such a policy when it needs more questions, so the recording must go on.
+    if (loaded.name === premiumOnlyPolicy.name) return this.shadow(request, served);
     const { settings, premium, steering, metrics } = this.#parts;
     this.#sample('audit', loaded.drift ? settings.audit.sampleRate : 0, async (signal) => {
       // The bound is a share of all answers, so the premium model's own count too, at no cost.

@@ -1,7 +1,7 @@
 import { MODES } from '../learning/steering.ts';
 import type { Service } from '../service.ts';
 
-export interface Health {
+interface Health {
   status: 'ok' | 'draining' | 'redis-lost';
   mode: string;
 }

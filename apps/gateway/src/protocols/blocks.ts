@@ -7,7 +7,7 @@ export interface Block {
   text: string;
 }
 
-export interface BlockWriter {
+interface BlockWriter {
   open(block: Block): void;
   append(block: Block, text: string): void;
   close(block: Block): void;

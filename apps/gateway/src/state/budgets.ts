@@ -6,7 +6,7 @@ const NANO = 1e9;
 /** How much of an ISO date names the period. */
 const DATE_LENGTHS = { day: 10, month: 7, ever: 0 };
 
-export interface BudgetStanding {
+interface BudgetStanding {
   name: string;
   period: Allowance['period'];
   limitUsd: number;

@@ -9,7 +9,8 @@ import type { Account, Ledger, Memory, Stores } from './stores.ts';
 
 const LEDGER_VERSION = 1;
 const BUSY_TIMEOUT_MS = 2000;
-const ENTRY_OVERHEAD_BYTES = 200;
+/** A small entry costs far more than its text, so this also caps how many there are. */
+const LEAST_ENTRY_BYTES = 4096;
 
 /** The stores of a process that runs alone. The ledger's file is made when it is first needed. */
 export function localStores(ledgerPath: string, settings: Settings): Stores {
@@ -32,7 +33,7 @@ function boundedMemory({ memoryBytes, memoryTtlMs }: Settings): Memory {
   const entries = new LRUCache<string, Uint8Array>({
     maxSize: memoryBytes,
     ttl: memoryTtlMs,
-    sizeCalculation: (value, key) => ENTRY_OVERHEAD_BYTES + key.length + value.length,
+    sizeCalculation: (value, key) => Math.max(LEAST_ENTRY_BYTES, key.length + value.length),
   });
   const [encoder, decoder] = [new TextEncoder(), new TextDecoder()];
   const read = (key: string): string | undefined => {

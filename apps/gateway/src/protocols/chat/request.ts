@@ -114,7 +114,7 @@ export const chatRequest = fields({
   ...vendorFields,
 });
 
-export type ChatRequest = z.output<typeof chatRequest>;
+type ChatRequest = z.output<typeof chatRequest>;
 
 export function modelRequestOf(body: ChatRequest): ModelRequest {
   const { tool_choice: choice, response_format: format, stop } = body;
