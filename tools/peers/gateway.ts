@@ -1,5 +1,5 @@
 // Requests a second through DAA, Portkey and LiteLLM, each passing through to the same loopback upstream.
-// Needs Linux, wrk and python3. Usage: node tools/peers/gateway.ts [--seconds 5] [--only 'DAA$|Portkey']
+// Needs Linux, wrk and python3. Usage: node tools/peers/gateway.ts [--seconds 4] [--only 'DAA$|Portkey']
 import { execFile, execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { parseArgs, promisify } from 'node:util';
@@ -7,10 +7,9 @@ import { BENCHMARK_KEY, contenders, installPeers, type Contender } from './gatew
 import { scratchFile, startUpstream, type Running } from './gateway/rig.ts';
 
 const CONNECTIONS = 32;
-const WARM_UP_ROUNDS = 2;
 const TICKS_PER_SECOND = Number(execFileSync('getconf', ['CLK_TCK']));
 const { values: flags } = parseArgs({
-  options: { seconds: { type: 'string', default: '5' }, only: { type: 'string', default: '' } },
+  options: { seconds: { type: 'string', default: '4' }, only: { type: 'string', default: '' } },
 });
 
 const question = { role: 'user', content: 'What is six times seven?' };
@@ -84,9 +83,9 @@ const results: { contender: Contender; workload: string; rate: number; cpuMs: nu
 for (const contender of contenders(upstream).filter(({ name }) => new RegExp(flags.only).test(name))) {
   console.error(`${contender.name}...`);
   const server = await contender.start();
-  for (let round = 0; round < WARM_UP_ROUNDS; round++) await measure(server, contender, WORKLOADS.short);
   for (const [workload, body] of Object.entries(WORKLOADS)) {
     try {
+      await measure(server, contender, body); // A warm-up.
       results.push({ contender, workload, ...(await measure(server, contender, body)) });
     } catch (error) {
       if (!contender.isPeer) throw error;
