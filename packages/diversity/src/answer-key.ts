@@ -28,7 +28,7 @@ export function answerKey(answer: string, cues: Cues, isMarked: boolean): string
 
   const letter = choiceOf(text, cues);
   if (letter) return textKey(letter);
-  return quantityKey(text, isMarked || cues.asksQuantity) ?? textKey(foldWords(tidySpacing(text)));
+  return quantityKey(text, isMarked || cues.asksQuantity, cues) ?? textKey(foldWords(tidySpacing(text)));
 }
 
 export function textKey(text: string): string {

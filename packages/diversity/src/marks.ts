@@ -9,6 +9,9 @@ const STATEMENT =
   /\b(?:the|my) (?:final |correct )?(?:answer|option|choice) is\b:?|(?:^[#*\d.) ]{0,8}|\bfinal )answer\*{0,2}:|^#{1,4} final answer$|^#### (?=-?\d[\d,.]*$)/gim;
 const EXPLANATION = /\n[\s*#]{0,8}(?:explanation|reasoning|rationale)\b/i;
 const AFTER_BOX = /^(?:\$|\s?\\\))? ?(?:\\text\{ ?)?([\p{L}%°/]+(?: per \p{L}+)?)/u;
+const ANY_MARK = new RegExp(String.raw`\\boxed\{|answer>|answer["'] ?:|${STATEMENT.source}`, 'gim');
+const RETRACTION =
+  /\b(?:wait|oops|actually|correction|scratch that|on second thoughts?|mistake|miscalculated|(?:that|this)(?: is|['’]s| was) (?:wrong|incorrect|not right))\b/i;
 const MAX_PARTS = 100;
 const LOOK_BACK = 120;
 const MAX_STATED_WORDS = 12;
@@ -20,6 +23,22 @@ export function markedAnswers(text: string): string[] {
     if (answers.length > 0) return answers.length <= MAX_PARTS ? answers : [];
   }
   return [];
+}
+
+/** Whether the reply has second thoughts after its last marked answer. */
+export function isRetracted(text: string): boolean {
+  let lastMark = text.length;
+  for (const { index } of text.matchAll(ANY_MARK)) lastMark = index;
+  return RETRACTION.test(text.slice(lastMark));
+}
+
+/** Whether the reply holds nothing but these answers and their marks. */
+export function isOnlyMarks(text: string, answers: readonly string[]): boolean {
+  return lettersIn(text.replace(ANY_MARK, '')) <= lettersIn(answers.join(''));
+}
+
+function lettersIn(text: string): number {
+  return text.replace(/[^\p{L}\p{N}]+/gu, '').length;
 }
 
 function tagged(text: string): string[] {

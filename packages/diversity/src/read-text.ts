@@ -1,8 +1,9 @@
 import type { Reading } from '@daa/spec';
 import { answerKey, textKey } from './answer-key.ts';
+import { holdsProgram } from './code-blocks.ts';
 import { findAnswerFields } from './json-fields.ts';
 import { canonicalJson, parseJson } from './json.ts';
-import { markedAnswers } from './marks.ts';
+import { isOnlyMarks, isRetracted, markedAnswers } from './marks.ts';
 import { quantityKey } from './quantity.ts';
 import { squeeze, type Cues } from './request-cues.ts';
 import { countWords } from './words.ts';
@@ -29,8 +30,8 @@ export function readText(reply: string, cues: Cues): Reading | undefined {
 
 function readMarked(text: string, cues: Cues): Reading | undefined {
   const fields = findAnswerFields(text);
-  const isJson = /^[{[]/.test(unfenced(text) ?? text) && /[}\]]$/.test(unfenced(text) ?? text);
-  const marked = isJson ? [] : markedAnswers(text);
+  const marked = isJson(text) ? [] : markedAnswers(text);
+  if (!isJson(text) && leavesMuchOut(text, marked, cues)) return undefined;
   // An object quoted in the working gives way to the reply's own answer tag.
   if (fields && !(marked.length > 0 && /<\/answer>/i.test(text))) {
     if (fields.answer === '' && !cues.literal) return undefined;
@@ -42,13 +43,23 @@ function readMarked(text: string, cues: Cues): Reading | undefined {
   return { kind: 'final', value: marked.join('\n'), key: `parts:${JSON.stringify(parts.map(({ key }) => key))}` };
 }
 
+/** Whether the text outside the marks may be more than working: a correction, another part, or the work itself. */
+function leavesMuchOut(text: string, marked: readonly string[], cues: Cues): boolean {
+  if (!cues.asksTags && isRetracted(text)) return true;
+  // A prompt that shows a mark has said where the answer goes, and its other questions may be examples.
+  const isUnguided = !cues.asksTags && !cues.showsMark;
+  const lacksParts = cues.parts > Math.max(1, marked.length);
+  const needsMore = cues.asksWork || (isUnguided && (lacksParts || holdsProgram(text)));
+  return needsMore && !isOnlyMarks(text, marked);
+}
+
 /** Working that ends by stating the amount that was asked for. */
 function readClosingAmount(text: string, cues: Cues): Reading | undefined {
-  if (!cues.asksQuantity || cues.literal) return undefined;
+  if (!cues.asksQuantity || cues.literal || leavesMuchOut(text, [], cues)) return undefined;
   const sentences = text.slice(-MAX_SENTENCE_LENGTH).split(/\n|(?<=[.!?]) (?=\p{Lu})/u);
   const closing = sentences.at(-1)!.replaceAll('**', '').trim();
   const concludes = sentences.length > 1 && /^(?:so|therefore|thus|hence|in total|altogether)\b/i.test(closing);
-  const key = concludes ? quantityKey(closing, true) : undefined;
+  const key = concludes ? quantityKey(closing, true, cues) : undefined;
   return key ? { kind: 'final', value: closing, key } : undefined;
 }
 
@@ -64,14 +75,21 @@ function readWhole(text: string, cues: Cues): Reading {
   return { kind: isShort || !key.startsWith(textKey('')) ? 'final' : 'prose', value: answer, key };
 }
 
+function isJson(text: string): boolean {
+  const value = unfenced(text) ?? text;
+  return /^[{[]/.test(value) && /[}\]]$/.test(value);
+}
+
 function unfenced(text: string): string | undefined {
   const inner = FENCED.exec(text)?.[1];
   return inner?.includes('```') ? undefined : inner;
 }
 
-/** To "What is the capital of France?", "The capital of France is Paris" says "Paris". */
+/** To "What is the capital of France?", "The capital of France is Paris" says "Paris", and so does its reverse. */
 function withoutSubject(text: string, { subject }: Cues): string {
   const copula = subject && text.length <= MAX_SENTENCE_LENGTH && COPULA.exec(text);
-  if (!copula || squeeze(text.slice(0, copula.index)) !== subject) return text;
-  return text.slice(copula.index + copula[0].length).trim();
+  if (!copula) return text;
+  const [before, after] = [text.slice(0, copula.index), text.slice(copula.index + copula[0].length)];
+  if (squeeze(before) === subject) return after.trim();
+  return squeeze(after) === `${subject}.` ? before.trim() : text;
 }

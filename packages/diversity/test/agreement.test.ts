@@ -9,6 +9,7 @@ const compare = (first, second, prompt?) => diversity.compare(read(first, prompt
 const CODE = 'What does this return?\ndef f(text):\n    return text.strip()';
 const CHOICES = 'Which is a planet?\nA) Pluto\nB) Mars\nC) Ceres';
 const AMOUNT = 'Ann buys 3 pens at $6 each. How much does she pay?';
+const GERMAN = 'Wie hoch war der Umsatz?';
 const ESSAY =
   'The committee met on Monday and, after a long debate about the budget, approved the plan for the bridge.';
 
@@ -41,6 +42,13 @@ describe('answers that agree', () => {
     ['B) Mars', 'Mars', CHOICES],
     ['The correct option is b.', 'B', CHOICES],
     ['The capital of Peru is Lima.', 'Lima', 'What is the capital of Peru?'],
+    ['Lima is the capital of Peru.', 'The capital of Peru is **Lima**.', 'What is the capital of Peru?'],
+    ['The answer is USD 5.', '$5'],
+    ['\\boxed{5}. Wait, I miscounted: \\boxed{5}', '5'],
+    ['Six sevens make \\boxed{42}.', '42', 'What is 6 times 7? Write your answer in a box.'],
+    ['Add two and two. The answer is 4.', '4', 'Q: What is 1+2?\nA: The answer is 3.\nQ: What is 2+2?'],
+    ['5 km', '5', GERMAN],
+    ['<answer>cat</answer>', 'Cat.', 'Translate "chat".'],
     ['2 + 2 = 4', 'Four', 'What is 2+2?'],
     ['Each pen is $6, and 3 times 6 is 18. So Ann pays $18.', '18', AMOUNT],
   ])('%j and %j', (first, second, prompt?) => {
@@ -99,6 +107,36 @@ describe('answers that never agree', () => {
     ['2.0', '2', CODE],
     ["['a, b']", "['a,b']", CODE],
     ['3.10', '3.1', 'Which Python version added match?'],
+    ['The answer is 5 March.', 'The answer is April 5.'],
+    ['The answer is EUR 5.', '$5'],
+    ['The answer is CAD $5.', 'US$5'],
+    ['5 bn', '5'],
+    ['The answer is a loss of $5.', '$5'],
+    ['5 Millionen', '5', GERMAN],
+    ['1.200', '1.2', GERMAN],
+    ['{"answer": "nicht 5"}', '{"answer": "5"}', GERMAN],
+    ['\\boxed{5}\nWait, I forgot the tax. It comes to 6.', '\\boxed{5}'],
+    ['{"answer": 5}\nActually, it is 6.', '{"answer": 5}'],
+    ['<answer>5</answer> Oops, I meant 6.', '<answer>5</answer>'],
+    [
+      'Alice won the race, by \\boxed{5} points.',
+      'Bob won the race, by \\boxed{5} points.',
+      'Who won, and by how much?',
+    ],
+    ['(a) It is 4. (b) The answer is 7.', '(a) It is 5. (b) The answer is 7.', '(a) Find x. (b) Find y.'],
+    [
+      '```py\nsum(a)\n```\nThe answer is 6.',
+      '```py\nprod(a)\n```\nThe answer is 6.',
+      'Write a program that adds 1, 2, 3.',
+    ],
+    [
+      'Dear Jo, we refund $20.\nAnswer: yes',
+      'Dear Jo, we refund $200.\nAnswer: yes',
+      'Draft a reply. Is a refund due?',
+    ],
+    ['Jo, $20.\nAnswer: yes', 'Jo, $200.\nAnswer: yes', 'Draft a reply. Is a refund due?'],
+    ['```py\nsum(a)\n```\nAnswer: done', '```py\nprod(a)\n```\nAnswer: done', 'I need a function for totals.'],
+    ['Jo, $20. <answer>yes</answer>', 'Jo, $200. <answer>yes</answer>', 'Write an email, then <answer>yes</answer>.'],
     ['B) Ceres', 'B) Mars', CHOICES],
     ['That is 3 times 6. So Ann pays $18.', 'That is 3 times 6. So Ann earns $18.', AMOUNT],
     ['\\boxed{4}', '<answer>4</answer>', 'Add 2 and 2. Reply as <answer>sum</answer>.'],
