@@ -12,12 +12,19 @@ export interface Examination {
 }
 
 const NO_READING: Reading = { kind: 'empty', value: '', key: '' };
+const OPENING_CHARACTERS = 200;
+const NON_ANSWER = new RegExp(
+  String.raw`^(?:(?:i(?:['’]m| am) (?:sorry|afraid)|i apologi[sz]e|sorry|unfortunately|but|as an ai[a-z ]*)[,.!]? )*` +
+    String.raw`(?:i(?: (?:do not|don['’]t) (?:know|have)| cannot| can['’]t| won['’]t|(?:['’]m| am) (?:unable|not able|not sure))|not sure|no idea)\b`,
+  'i',
+);
 
 /** Reads an answer, and finds whether it may vote and which earlier candidate it agrees with. */
 export function examine({ model, answer, request, earlier, diversity }: Examination): Candidate {
   const reading = answer ? diversity.read(answer, request) : NO_READING;
   const fault = faultOf(answer, reading, request);
   if (fault) return { model, answer, reading, fault, group: -1 };
+  if (isNonAnswer(reading)) return { model, answer, reading, group: earlier.length };
   // "5" matches both "5 kg" and "5 lb", so an answer joins a group only if it matches every member.
   const agreed = earlier.findIndex(
     ({ group }, index) =>
@@ -25,6 +32,11 @@ export function examine({ model, answer, request, earlier, diversity }: Examinat
       earlier.every((member) => member.group !== group || diversity.compare(member.reading, reading) === 'same'),
   );
   return { model, answer, reading, group: agreed === -1 ? earlier.length : agreed };
+}
+
+/** A refusal or "I don't know" in plain text. Two of them say nothing of what a better model could do. */
+export function isNonAnswer({ value }: Reading): boolean {
+  return NON_ANSWER.test(value.slice(0, OPENING_CHARACTERS));
 }
 
 function faultOf(answer: Answer | undefined, reading: Reading, request: ModelRequest): CandidateFault | undefined {

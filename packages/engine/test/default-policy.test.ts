@@ -34,6 +34,16 @@ describe('agreement', () => {
     expect(result.record.divergence).toBeGreaterThan(0);
   });
 
+  test.each([
+    "I don't know.",
+    '{"answer": "I do not know"}',
+    'I’m sorry, but I can’t help with that request, as it is outside what I do.',
+  ])('two replies of "%s" do not agree', async (text) => {
+    expect((await pool({ a: text, b: text }).engine.step('Well?')).chosen).toBe('big');
+    const judged = pool({ a: text, b: `I cannot say. ${ESSAYS[0]}`, judge: cheap('judge', 'SAME') });
+    expect((await judged.engine.step('Well?')).called).toEqual(['a', 'b', 'big']);
+  });
+
   test('decides each step afresh, so an easy opening does not pin a hard question', async () => {
     const answer =
       (hard) =>

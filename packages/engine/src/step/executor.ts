@@ -1,5 +1,6 @@
 import type { Action, Candidate, Model } from '@daa/spec';
 import { Prompt } from '../cost/prompt.ts';
+import { isNonAnswer } from '../examine.ts';
 import { isSetback } from './escalate.ts';
 import { confirmedDraft, hybridRequest, judgeRequest } from './prompts.ts';
 import type { Answered, Step } from './step.ts';
@@ -64,7 +65,7 @@ async function judgeProse(step: Step, candidate: Candidate): Promise<void> {
   const rival = step.candidates
     .slice(0, -1)
     .find((other, index) => other.group === index && diversity.compare(other.reading, candidate.reading) === 'unknown');
-  if (!rival) return;
+  if (!rival || isNonAnswer(candidate.reading)) return;
   const request = judgeRequest(AGREEMENT_INSTRUCTION, {
     task: step.trace.task.slice(-JUDGED_TASK_CHARACTERS),
     answers: [rival.answer?.text, candidate.answer?.text],
