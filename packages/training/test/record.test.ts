@@ -93,6 +93,28 @@ test("the user's function comes first, and further samples are graded too", asyn
   });
 });
 
+test.each([
+  ['Twenty', true],
+  ['4 * 5 = 20', true],
+  ['Ann has 4 × 5 = 20 apples.', true],
+  ['Ann has 20 apples in her 4 boxes.', true],
+  ['The answer is 20 because 4 times 5 is 20.', true],
+  ['Each box has 5 apples, and there are 4 boxes.\n\nAnn has 20 apples.', true],
+  ['**20 apples**\n\n4 boxes of 5 apples each make 20.', true],
+  ['4 × 5 = 20, minus 2 is 18.', false],
+  ['4 × 5 = 20. The answer is 18.', false],
+  ['4 × 5 = 20. She eats two, and has 18 apples.', false],
+  ['The answer is 18 because 38 - 18 = 20.', false],
+  ['She does not have **20** apples.', false],
+  ['20 or 21', false],
+  ['0 - 20 = -20', false],
+])('against the label 20, %j is %s', async (text, correct) => {
+  const messages = [{ role: 'user', content: 'Ann has 4 boxes of 5 apples. How many apples does she have?' }];
+  const options = { ...pool(), economy: [scriptedModel('small', text)] };
+  const { questions } = await record(await planRecording([{ id: 'q', messages, expected: '20' }], options));
+  expect(grades(questions, 'small')).toEqual([correct]);
+});
+
 test('expected tool calls are compared by meaning', async () => {
   const call = (input) => ({ toolCalls: [{ id: 'c', name: 'add', arguments: input }] });
   const models = {

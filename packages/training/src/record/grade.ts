@@ -20,6 +20,11 @@ const expectedCalls = z.object({
   toolCalls: z.array(z.object({ name: z.string(), arguments: z.unknown().default({}) })),
 });
 
+const BOLD_NUMBER = /\*\*[^*\d]{0,40}\d[^*]{0,40}\*\*/;
+const SENTENCE_END = /\n|(?<=[.!?]) (?=\p{Lu})/u;
+const GROUNDS = /(?<=\d.*) (?:because|since|in|for|after|across) .*\d.*/;
+const MAX_SENTENCE_LENGTH = 300;
+
 /** `expected` is a final answer of any JSON type, or `{ toolCalls: [...] }`. */
 export function expectedReply(expected: unknown): Reply {
   const calls = expectedCalls.safeParse(expected).data?.toolCalls;
@@ -46,6 +51,23 @@ export function compareWith(
   // A label of no tool calls accepts any text.
   if (wanted.kind === 'empty') return reading.kind === 'tool-calls' ? 'broken' : 'same';
   return diversity.compare(reading, wanted);
+}
+
+/**
+ * Whether an answer concludes with the expected number, as in "Ann has 4 × 5 = 20 apples". That is too loose for two
+ * models to agree by, but one is very unlikely to hit a known label by chance.
+ */
+export function concludesWithLabel(answer: Answer, question: Question, diversity: Diversity): boolean {
+  const { expected } = question;
+  if (typeof expected !== 'number' && !(typeof expected === 'string' && /^\W{0,2}\d[\d,.]*%?$/.test(expected)))
+    return false;
+  const request = requestOf(question);
+  const sentences = diversity.read(answer, request).value.split(SENTENCE_END);
+  const stressed = sentences.filter((sentence) => BOLD_NUMBER.test(sentence));
+  const conclusion = stressed.length === 1 ? stressed[0]! : sentences.at(-1)!;
+  if (conclusion.length > MAX_SENTENCE_LENGTH) return false;
+  const text = conclusion.replaceAll('**', '').replace(GROUNDS, '').split('=').at(-1)!;
+  return compareWith({ ...answer, text }, expectedReply(expected), question, diversity) === 'same';
 }
 
 export async function gradeByJudge(judge: Model, reference: Reply, context: VerifyContext): Promise<boolean> {

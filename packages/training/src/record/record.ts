@@ -16,7 +16,7 @@ import {
 import { writeJsonLines } from '@daa/spec/files';
 import pLimit from 'p-limit';
 import { Buyer } from './buyer.ts';
-import { compareWith, expectedReply, gradeByJudge, type Grader } from './grade.ts';
+import { compareWith, concludesWithLabel, expectedReply, gradeByJudge, type Grader } from './grade.ts';
 import { Journal } from './journal.ts';
 import { digestOf, type PlannedQuestion, type RecordingPlan, type Slot } from './plan.ts';
 
@@ -142,6 +142,7 @@ async function gradeAnswer(
   const outcome = compareWith(answer, reference, question, job.diversity);
   if (outcome === 'same' || outcome === 'broken') return outcome === 'same';
   if (!job.judge) {
+    if (concludesWithLabel(answer, question, job.diversity)) return true;
     if (outcome === 'unknown') job.unreadable++;
     return false;
   }
