@@ -20,7 +20,10 @@ export interface ModelRequest {
 export interface ToolCall {
   id: string;
   name: string;
-  /** Parsed JSON, or the raw string where the model wrote something that does not parse. */
+  /**
+   * Parsed JSON, or the raw string where the model wrote something that does not parse.
+   * An integer too long for a number is a `JSON.rawJSON`, which keeps its digits.
+   */
   arguments: unknown;
 }
 
@@ -105,10 +108,16 @@ export function argumentsText(call: Pick<ToolCall, 'arguments'>): string {
 export function parseArguments(text: string): unknown {
   if (text.trim() === '') return {};
   try {
-    return JSON.parse(text);
+    return JSON.parse(text, /\d{16}/.test(text) ? keepLongInteger : undefined);
   } catch {
     return text;
   }
+}
+
+// A 64-bit id does not fit a number. Rounded, it would name another record, and could agree with another id.
+function keepLongInteger(_key: string, value: unknown, { source = '' }: { source?: string } = {}): unknown {
+  if (!/^-?\d+$/.test(source) || Number.isSafeInteger(value)) return value;
+  return (JSON as JSON & { rawJSON(text: string): unknown }).rawJSON(source);
 }
 
 /** Sends a finished answer through a stream's callback. */
