@@ -76,12 +76,14 @@ export function createEncoder({
     if (known === steps.length - 1) return state;
 
     let previous = known < 0 ? undefined : { state, embedding: await embed(steps[known]!, signal) };
-    for (const step of steps.slice(known + 1)) {
+    for (let index = known + 1; index < steps.length; index++) {
+      const step = steps[index]!;
       const embedding = await embed(step, signal);
       ({ state } = advance(network, { embedding, length: step.length }, previous));
       previous = { state, embedding };
+      // Every prefix is kept, since many requests may follow one opening, such as worked examples.
+      states.set(keys[index]!, state);
     }
-    states.set(keys.at(-1)!, state);
     return state;
   }
 
