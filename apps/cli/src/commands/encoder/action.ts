@@ -1,9 +1,8 @@
-import { resolve } from 'node:path';
 import { builtInEmbedder, createEncoder, loadEncoder, type TraceEncoder } from '@daa/encoder';
 import { evaluateEncoder, readExamples, trainEncoder, type EvaluationRow, type Example } from '@daa/encoder/train';
 import { formatPercent } from '@daa/report';
-import { InputError } from '@daa/spec';
 import { writeAtomically } from '@daa/spec/files';
+import { checkOutputPath } from '../../output-path.ts';
 import { print, table, withProgress } from '../../output.ts';
 import type { EncoderEvalFlags, EncoderTrainFlags } from './define.ts';
 
@@ -39,8 +38,7 @@ function describe(rows: EvaluationRow[]): string {
 const LEGEND = "Methods are scored by AUROC, where 0.5 is chance. ECE is the encoder's expected calibration error.";
 
 export async function train(files: string[], flags: EncoderTrainFlags): Promise<void> {
-  if ([...files, ...(flags.alsoTest ?? [])].some((file) => resolve(file) === resolve(flags.out)))
-    throw new InputError(`--out: ${flags.out} is one of the input files`);
+  await checkOutputPath('--out', flags.out, [...files, ...(flags.alsoTest ?? [])]);
   const [examples, outside] = [await readAll(files), await readAll(flags.alsoTest)];
   const embedder = await builtInEmbedder(flags.embedder);
   const { weights, ...report } = await withProgress('Training the encoder', (onProgress) =>

@@ -1,7 +1,6 @@
-import { resolve } from 'node:path';
 import { createInterface } from 'node:readline/promises';
 import { formatPercent, formatUsd } from '@daa/report';
-import { InputError, type RecordedQuestion } from '@daa/spec';
+import type { RecordedQuestion } from '@daa/spec';
 import {
   estimateRecording,
   planRecording,
@@ -11,13 +10,13 @@ import {
   type RecordResult,
 } from '@daa/training';
 import { loadConfig } from '../../config/load.ts';
+import { checkOutputPath } from '../../output-path.ts';
 import { note, print, table, withProgress } from '../../output.ts';
 import type { RecordFlags } from './define.ts';
 
 export async function record(tasksPath: string, flags: RecordFlags): Promise<void> {
   const { out, samples, concurrency } = flags;
-  if (resolve(tasksPath) === resolve(out))
-    throw new InputError(`${out}: is the task file; give the recording another name`);
+  await checkOutputPath('--out', out, [tasksPath, flags.config]);
   const tasks = await readTasks(tasksPath);
   const { options, grade } = await loadConfig(flags.config, { policy: false });
   const { premium, economy, judge, diversity } = options;
