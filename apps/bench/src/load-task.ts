@@ -1,9 +1,7 @@
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { benchmarks } from '@daa/benchmarks';
-import { errorMessage, InputError, type Task, type TaskLoader, type TaskSource } from '@daa/spec';
-import { validate } from '@daa/spec/files';
+import { InputError, type Task, type TaskLoader, type TaskSource } from '@daa/spec';
+import { importDefault, validate } from '@daa/spec/files';
 import { z } from 'zod';
 
 const method = z.custom((value) => typeof value === 'function', 'expected a function');
@@ -27,10 +25,8 @@ export async function loadTask(name: string, source: TaskSource): Promise<Task> 
       `${name}: is none of ${[...benchmarks.keys()].join(', ')}, nor the path of a .ts or .js module`,
     );
   if (!existsSync(name)) throw new InputError(`${name}: no such file`);
-  const module = (await import(pathToFileURL(resolve(name)).href).catch((cause: unknown) => {
-    throw new InputError(`${name}: ${errorMessage(cause)}`, { cause });
-  })) as { default?: Task | TaskLoader };
-  const task = typeof module.default === 'function' ? await module.default(source) : module.default;
+  const exported = (await importDefault(name)) as Task | TaskLoader | undefined;
+  const task = typeof exported === 'function' ? await exported(source) : exported;
   validate(taskSchema, task, `${name}: its default export`);
   return task!;
 }

@@ -1,19 +1,14 @@
 import { InputError, type Message, type ModelRequest, type Policy } from '@daa/spec';
-import { validate } from '@daa/spec/files';
+import { partWith, validate } from '@daa/spec/files';
 import { z } from 'zod';
 
 /** The longest delay that a timer can hold. */
 const MAX_DEADLINE_MS = 2 ** 31 - 1;
 const ROLES = new Set<unknown>(['system', 'developer', 'user', 'assistant', 'tool']);
 
-function part(method: string, description: string): z.ZodType {
-  const hasMethod = (value: unknown): boolean => typeof (value as Record<string, unknown>)?.[method] === 'function';
-  return z.custom(hasMethod, `expected ${description}, an object with a ${method} method`);
-}
-
 const callback = z.custom((value) => typeof value === 'function', 'expected a function').optional();
 const amount = z.number().nonnegative();
-const model = part('generate', 'a model').pipe(
+const model = partWith('generate', 'a model').pipe(
   z.object({
     name: z.string().min(1),
     capabilities: z.object({}),
@@ -24,13 +19,13 @@ const model = part('generate', 'a model').pipe(
 const optionsSchema = z.strictObject({
   premium: model,
   economy: z.array(model).optional(),
-  policy: part('decide', 'a policy (for a file, pass `await loadPolicy(path)`)').optional(),
-  encoder: part('encode', 'an encoder').optional(),
-  diversity: part('compare', 'a diversity measure'),
-  verifier: part('verify', 'a verifier (for a function, pass `codeVerifier(check)`)').optional(),
+  policy: partWith('decide', 'a policy (for a file, pass `await loadPolicy(path)`)').optional(),
+  encoder: partWith('encode', 'an encoder').optional(),
+  diversity: partWith('compare', 'a diversity measure'),
+  verifier: partWith('verify', 'a verifier (for a function, pass `codeVerifier(check)`)').optional(),
   judge: model.optional(),
-  executor: part('execute', 'an executor').optional(),
-  warmth: part('get', 'a warmth store').optional(),
+  executor: partWith('execute', 'an executor').optional(),
+  warmth: partWith('get', 'a warmth store').optional(),
   budget: z.strictObject({ stepUsd: amount, runUsd: amount, totalUsd: amount }).partial().optional(),
   deadlineMs: z.number().positive().max(MAX_DEADLINE_MS).optional(),
   parallel: z.boolean().optional(),

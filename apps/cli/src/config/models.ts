@@ -1,7 +1,7 @@
 import { InputError, type Model } from '@daa/spec';
-import { validate } from '@daa/spec/files';
+import { hasMethod, validate } from '@daa/spec/files';
 import { besideConfig } from './read.ts';
-import { hasMethod, modelSchema } from './schema.ts';
+import { modelSchema } from './schema.ts';
 
 /** Builds a model from its entry in a configuration. Only that provider's code is loaded. */
 export async function modelFrom(name: string, entry: unknown, configPath: string, field: string): Promise<Model> {

@@ -1,19 +1,16 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import { errorMessage, InputError } from '@daa/spec';
-import { parseJson, readText } from '@daa/spec/files';
+import { InputError } from '@daa/spec';
+import { importDefault, parseJson, readText } from '@daa/spec/files';
 
 /** The content of a JSON file, or the default export of a module. */
 export async function readConfigFile(path: string): Promise<unknown> {
   if (!existsSync(path))
     throw new InputError(`${path}: no such file. Write one with \`daa init\`, or name yours with --config.`);
   if (!/\.[cm]?[jt]s$/.test(path)) return parseJson(await readText(path), path);
-  const module = (await import(pathToFileURL(path).href).catch((cause: unknown) => {
-    throw new InputError(`${path}: ${errorMessage(cause)}`, { cause });
-  })) as { default?: unknown };
-  if (module.default === undefined) throw new InputError(`${path}: has no default export`);
-  return module.default;
+  const config = await importDefault(path);
+  if (config === undefined) throw new InputError(`${path}: has no default export`);
+  return config;
 }
 
 /** Paths in a configuration start from its own folder. */

@@ -1,22 +1,14 @@
 import type { Extractor } from '@daa/diversity';
 import type { ArbitratorOptions, Diversity, Encoder, Model, Verifier } from '@daa/spec';
+import { partWith } from '@daa/spec/files';
 import type { Grader } from '@daa/training';
 import { z } from 'zod';
-
-/** A part that only a module can supply, known by the method that its interface requires. */
-function partWith<Part>(method: string): z.ZodType<Part> {
-  return z.custom<Part>((value) => hasMethod(value, method), `expected an object with a ${method}() method`);
-}
 
 function callback<Callback>(): z.ZodType<Callback> {
   return z.custom<Callback>(
     (value) => typeof value === 'function',
     'expected a function, which needs a .ts or .js configuration',
   );
-}
-
-export function hasMethod(value: unknown, method: string): boolean {
-  return typeof (value as Record<string, unknown> | null | undefined)?.[method] === 'function';
 }
 
 const usd = z.number().nonnegative();
