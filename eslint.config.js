@@ -4,17 +4,22 @@ import typescript from 'typescript-eslint';
 
 const standalone = ['encoder', 'diversity', 'policy-ppo', 'retry', 'providers', 'sim', 'benchmarks'];
 
+const kits = ['spec', 'stats', 'io'];
+
 /** The DAA packages that each folder's source may import. */
 const graph = {
   'packages/spec': [],
   'packages/report': [],
-  ...Object.fromEntries(standalone.map((name) => [`packages/${name}`, ['spec']])),
-  'packages/engine': ['spec', 'retry', 'policy-ppo'],
-  'packages/training': ['spec', 'engine', 'encoder', 'diversity', 'policy-ppo', 'providers', 'report'],
-  'packages/core': ['spec', 'engine', 'encoder', 'diversity'],
-  'apps/bench': ['spec', 'core', 'engine', 'diversity', 'policy-ppo', 'benchmarks', 'training', 'report'],
-  'apps/gateway': ['spec', 'core', 'engine', 'providers', 'report'],
-  'apps/cli': ['spec', ...standalone, 'engine', 'training', 'report', 'core', 'bench', 'gateway'],
+  'packages/stats': ['spec'],
+  'packages/io': ['spec'],
+  ...Object.fromEntries(standalone.map((name) => [`packages/${name}`, kits])),
+  'packages/engine': [...kits, 'retry', 'policy-ppo'],
+  'packages/router': [...kits, 'engine', 'diversity', 'policy-ppo'],
+  'packages/training': [...kits, 'engine', 'router', 'encoder', 'diversity', 'policy-ppo', 'providers', 'report'],
+  'packages/core': [...kits, 'engine', 'router', 'encoder', 'diversity'],
+  'apps/bench': [...kits, 'core', 'engine', 'diversity', 'policy-ppo', 'benchmarks', 'training', 'report'],
+  'apps/gateway': [...kits, 'core', 'engine', 'providers', 'report'],
+  'apps/cli': [...kits, ...standalone, 'engine', 'router', 'training', 'report', 'core', 'bench', 'gateway'],
 };
 
 const graphRules = Object.entries(graph).map(([folder, allowed]) => {

@@ -28,12 +28,14 @@ export interface ArbitratorOptions {
   deadlineMs?: number;
   /** Asks the whole team at once, which is faster and dearer. */
   parallel?: boolean;
-  /** Tools that only the premium model, or an answer that a verifier passed, may call. */
+  /** Tools that only the premium model, or an answer that a verifier passed, may call. `*` matches any text. */
   irreversibleTools?: readonly string[];
   /** How much doubt may build up over unverified steps before the run is reviewed. */
   doubtThreshold?: number;
   warmth?: WarmthStore;
-  /** Return text to answer the step, or nothing to take the best attempt. */
+  /** Serves the likeliest answer when none could be confirmed, where the step would otherwise fail. */
+  bestEffort?: boolean;
+  /** Return text to answer the step, or nothing to leave it unanswered. */
   onEscalate?: (escalation: Escalation) => string | undefined | Promise<string | undefined>;
   /** Called once a step, also when it fails. */
   onDecision?: (record: DecisionRecord) => void;
@@ -85,6 +87,8 @@ export interface DecisionRecord {
   masked: Record<string, string>;
   /** Undefined when the step failed. */
   chosen: string | undefined;
+  /** True when nothing confirmed the answer, which was served only because of the `bestEffort` option. */
+  bestEffort?: boolean;
   /** The error's code, when the step failed. */
   error?: string;
   divergence: number;
@@ -107,6 +111,8 @@ export interface StepResult {
   message: AssistantMessage;
   answer: Answer;
   chosen: string;
+  /** True when nothing confirmed the answer, which was served only because of the `bestEffort` option. */
+  bestEffort: boolean;
   /** Model names, in the order called. */
   called: string[];
   costUsd: number | undefined;

@@ -22,6 +22,8 @@ export interface Diversity {
   /** Policies pin it, so it must change whenever the readings do. */
   readonly id: string;
   read(reply: Reply, request?: ModelRequest): Reading;
+  /** Where present, the loop reads with this. A reading that fails sends the step to the premium model. */
+  readAsync?(reply: Reply, request?: ModelRequest): Promise<Reading>;
   compare(first: Reading, second: Reading): Agreement;
   /** Jensen-Shannon divergence in nats: 0 when all agree, ln(n) when no two do. */
   divergence(readings: readonly Reading[]): number;

@@ -1,4 +1,5 @@
 import type { DecisionRecord } from './arbitrator.ts';
+import type { Price } from './cost.ts';
 import type { Reading } from './diversity.ts';
 import type { Encoding, Trace } from './encoder.ts';
 import type { Answer, ModelRequest } from './model.ts';
@@ -32,6 +33,8 @@ export interface Candidate {
 export interface Offer {
   /** Allows for the model's cache warmth. Undefined when the model has no price. */
   expectedCostUsd: number | undefined;
+  /** Today's price, which may differ from the one that a recording was made at. */
+  price?: Price;
   /** Whether the vendor still has part of this prompt cached. */
   isWarm?: boolean;
 }
@@ -69,7 +72,10 @@ export interface Decision {
   action: Action;
   /** A short fixed label, such as `agreement`. It is logged, so it never quotes a prompt or an answer. */
   reason: string;
-  /** On a Single with the premium model: its answer ends the step, so it may stream. The default when streaming. */
+  /**
+   * On a Single with the premium model, true says that its answer ends the step, so it may stream.
+   * On a Verify, false asks for the check alone: the verdict comes back to the policy, and nothing is retried.
+   */
   final?: boolean;
 }
 
@@ -93,6 +99,12 @@ export interface PolicyPins {
   /** When left out, the policy needs no encoding and none is computed. */
   encoder?: string;
   diversity?: string;
+  /** The vendor's id behind each name, where the recording gave it. A change voids the certificate. */
+  modelIds?: Readonly<Record<string, string>>;
+  /** The judge that compared its answers. A policy that pins `diversity` and no judge is served without one. */
+  judge?: string;
+  /** The verifier and the guards' settings that it was measured with. A change voids the certificate. */
+  guards?: { verifier?: string; irreversibleTools: readonly string[]; doubtThreshold: number | null };
 }
 
 export interface Policy {

@@ -10,6 +10,8 @@ export interface RecordedSample {
   correct?: boolean;
   /** Set when a judge model gave the grade. */
   judged?: boolean;
+  /** What the user's verifier said of it. */
+  passedCheck?: boolean;
   inputTokens: number;
   outputTokens: number;
   costUsd: number;
@@ -18,6 +20,8 @@ export interface RecordedSample {
 }
 
 export interface RecordedAnswer extends RecordedSample {
+  /** The vendor's id of the model that answered. */
+  modelId?: string;
   /** Further independent answers of the same model. */
   samples?: RecordedSample[];
 }
@@ -27,6 +31,8 @@ export interface Question extends Pick<ModelRequest, 'toolChoice' | 'responseFor
   id: string;
   messages: Message[];
   tools?: Tool[];
+  /** Rows with the same value are steps of one conversation, in the file's order. */
+  conversation?: string;
   expected?: unknown;
   tags?: string[];
 }

@@ -12,6 +12,8 @@ export interface Budget {
   reserve(usd: number): Promise<Reservation | undefined>;
   /** The limit, less all that is spent or held. */
   remainingUsd(): Promise<number>;
+  /** What calls in progress hold. A step that would fit once they settle waits for them. */
+  heldUsd?(): Promise<number>;
 }
 
 /** Remembers which prompt prefixes each vendor still has cached. A key is a hash of a model and a prefix. */

@@ -69,6 +69,7 @@ export async function takeStep(
     message: messageOf(answer),
     answer,
     chosen: model,
+    bestEffort: record.bestEffort === true,
     called: record.calls.map((call) => call.model),
     costUsd: record.costUsd,
     record,

@@ -25,13 +25,17 @@ export const recordedSampleSchema = z.object({
   finishReason: optional(z.enum(['stop', 'tool-calls', 'length', 'refusal', 'other'])),
   correct: optional(z.boolean()),
   judged: optional(z.boolean()),
+  passedCheck: optional(z.boolean()),
   inputTokens: amount,
   outputTokens: amount,
   costUsd: amount,
   latencyMs: optional(amount),
   logprobs: optional(z.array(z.number())),
 });
-const answerSchema = recordedSampleSchema.extend({ samples: optional(z.array(recordedSampleSchema)) });
+const answerSchema = recordedSampleSchema.extend({
+  modelId: optional(z.string()),
+  samples: optional(z.array(recordedSampleSchema)),
+});
 
 const questionSchema = z.object({
   id: optional(z.union([z.string(), z.number().transform(String)])),
@@ -40,6 +44,7 @@ const questionSchema = z.object({
   tools: optional(z.array(toolSchema)),
   toolChoice: optional(z.union([z.enum(['auto', 'none', 'required']), z.object({ name: z.string() })])),
   responseFormat: optional(z.looseObject({ schema: z.record(z.string(), z.unknown()).optional() })),
+  conversation: optional(z.string()),
   expected: optional(z.unknown()),
   tags: optional(z.array(z.string())),
 });
