@@ -75,6 +75,8 @@ export type Message = SystemMessage | UserMessage | AssistantMessage | ToolMessa
 export interface Tool {
   type: 'function';
   function: { name: string; description?: string; parameters?: JsonSchema; strict?: boolean | null };
+  /** What an MCP server says of its tool. Vendors never see it. */
+  annotations?: { readOnlyHint?: boolean };
   cache_control?: CacheControl;
 }
 

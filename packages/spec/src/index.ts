@@ -13,3 +13,4 @@ export * from './recording.ts';
 export type * from './stores.ts';
 export type * from './verifier.ts';
 export type * from './task.ts';
+export * from './tools.ts';
