@@ -18,7 +18,7 @@ const graph = {
   'packages/training': [...kits, 'engine', 'router', 'encoder', 'diversity', 'policy-ppo', 'providers', 'report'],
   'packages/core': [...kits, 'engine', 'router', 'encoder', 'diversity'],
   'apps/bench': [...kits, 'core', 'engine', 'diversity', 'policy-ppo', 'benchmarks', 'training', 'report'],
-  'apps/gateway': [...kits, 'core', 'engine', 'providers', 'report'],
+  'apps/gateway': [...kits, 'core', 'engine', 'router', 'providers', 'report'],
   'apps/cli': [...kits, ...standalone, 'engine', 'router', 'training', 'report', 'core', 'bench', 'gateway'],
 };
 

@@ -3,7 +3,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { policyFrom } from '@daa/engine';
+import { policyFrom } from '@daa/router';
 import { formatPercent } from '@daa/report';
 import { createRandom, type RecordedQuestion } from '@daa/spec';
 import { readRecording, writeAtomically } from '@daa/spec/files';

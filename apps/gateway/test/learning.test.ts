@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { agreementPolicy } from '@daa/core';
-import { premiumOnlyFile } from '@daa/engine';
+import { premiumOnlyFile } from '@daa/router';
 import { createRandom } from '@daa/spec';
 import { readRecording } from '@daa/spec/files';
 import { scratchFolder } from '@daa/test-support';

@@ -6,15 +6,14 @@ export {
   decisionLog,
   hybridPolicy,
   judgeVerifier,
-  loadPolicy,
   memoryBudget,
   memoryWarmth,
   paperPolicy,
-  policyFrom,
   premiumOnlyPolicy,
   schemaVerifier,
   verifyPolicy,
 } from '@daa/engine';
+export { loadPolicy, policyFrom } from '@daa/router';
 export { DaaError, InputError, ModelError } from '@daa/spec';
 export type {
   Answer,

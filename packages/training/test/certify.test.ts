@@ -1,5 +1,5 @@
-import { policyFrom } from '@daa/engine';
-import { parsePolicyFile } from '@daa/engine/learning';
+import { policyFrom } from '@daa/router';
+import { parsePolicyFile } from '@daa/router/fit';
 import { createRandom } from '@daa/spec';
 import { describe, expect, it } from 'vitest';
 import { cheapestPassed, growthNeeded, planSequence, testInSequence } from '../src/certify/sequence.ts';

@@ -1,4 +1,4 @@
-import { dot, estimate, sigmoid } from '@daa/engine/learning';
+import { dot, estimate, sigmoid } from '@daa/router/fit';
 import { createRandom } from '@daa/spec';
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';

@@ -1,6 +1,7 @@
 import { createDiversity } from '@daa/diversity';
-import { createEngine, policyFrom } from '@daa/engine';
-import { parsePolicyFile } from '@daa/engine/learning';
+import { createEngine } from '@daa/engine';
+import { policyFrom } from '@daa/router';
+import { parsePolicyFile } from '@daa/router/fit';
 import { replayModels } from '@daa/providers';
 import { createRandom, requestOf } from '@daa/spec';
 import { beforeAll, describe, expect, it } from 'vitest';

@@ -1,7 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createDiversity } from '@daa/diversity';
-import { createEngine, loadPolicy, policyFrom, premiumOnlyFile } from '@daa/engine';
+import { createEngine } from '@daa/engine';
+import { loadPolicy, policyFrom, premiumOnlyFile } from '@daa/router';
 import { ModelError, traceOf } from '@daa/spec';
 import { scriptedModel } from '@daa/spec/testing';
 import { scratchFolder } from '@daa/test-support';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { loadPolicy } from '@daa/engine';
+import { loadPolicy } from '@daa/router';
 import { readRecording } from '@daa/spec/files';
 import { evaluatePolicy } from '@daa/training';
 

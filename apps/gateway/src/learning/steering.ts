@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { stat } from 'node:fs/promises';
-import { policyFrom, readPolicyFile } from '@daa/engine';
+import { policyFrom, readPolicyFile } from '@daa/router';
 import { errorMessage, InputError, type Arbitrator, type Policy } from '@daa/spec';
 import type { Log, Settings } from '../settings.ts';
 import type { Account, Ledger } from '../state/stores.ts';

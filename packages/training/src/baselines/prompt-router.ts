@@ -1,4 +1,4 @@
-import { estimate } from '@daa/engine/learning';
+import { estimate } from '@daa/router/fit';
 import type { Row } from '../dataset/dataset.ts';
 import { fitRidge } from '../fit/ridge.ts';
 import { attemptOf, forEachCostWeight, PREMIUM, scoreOfModel, type Baseline, type Score } from './router.ts';

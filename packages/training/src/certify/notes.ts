@@ -1,4 +1,4 @@
-import type { PolicyEstimate } from '@daa/engine';
+import type { PolicyEstimate } from '@daa/router';
 import { formatPercent } from '@daa/report';
 import type { Certificate } from '@daa/spec';
 import { savesEnough, type Showing } from './sequence.ts';

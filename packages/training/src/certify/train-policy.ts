@@ -1,4 +1,4 @@
-import { premiumOnlyFile, type LearnedPolicyFile, type PolicyFile } from '@daa/engine';
+import { premiumOnlyFile, type LearnedPolicyFile, type PolicyFile } from '@daa/router';
 import { InputError, type Diversity, type Encoder, type RecordedQuestion } from '@daa/spec';
 import { premiumAttempt, type Dataset, type Outcome } from '../dataset/dataset.ts';
 import { prepareDataset } from '../dataset/prepare.ts';

@@ -1,4 +1,4 @@
-import { clamp } from '@daa/engine/learning';
+import { clamp } from '@daa/router/fit';
 import { createNetwork, type Network } from '@daa/policy-ppo';
 import { fitSupervised, trainPpo } from '@daa/policy-ppo/train';
 import type { Env, Random } from '@daa/spec';

@@ -1,4 +1,4 @@
-import type { AnswerView } from '@daa/engine/learning';
+import type { AnswerView } from '@daa/router/fit';
 import type { Candidate, Diversity, Encoding, ModelRequest, RecordedQuestion, Trace } from '@daa/spec';
 
 /** One recorded answer, read and graded. */

@@ -1,7 +1,7 @@
 import { createDiversity } from '@daa/diversity';
 import { createEncoder } from '@daa/encoder';
 import { examine } from '@daa/engine';
-import { observe } from '@daa/engine/learning';
+import { observe } from '@daa/router/fit';
 import {
   answerOf,
   InputError,

@@ -1,4 +1,5 @@
-import { examine, policyFrom, type PolicyFile } from '@daa/engine';
+import { examine } from '@daa/engine';
+import { policyFrom, type PolicyFile } from '@daa/router';
 import {
   DaaError,
   type Action,

@@ -5,7 +5,7 @@ import {
   spokesmanOf,
   type Forecast,
   type Vote,
-} from '@daa/engine/learning';
+} from '@daa/router/fit';
 import type { Random } from '@daa/spec';
 import type { Attempt } from '../dataset/dataset.ts';
 import { fitLogistic, FOLDS, type CrossFit, type Example } from './logistic.ts';

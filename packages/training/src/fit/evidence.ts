@@ -7,7 +7,7 @@ import {
   type Situation,
   type Standing,
   type Vote,
-} from '@daa/engine/learning';
+} from '@daa/router/fit';
 import type { Random } from '@daa/spec';
 import type { Attempt, Row } from '../dataset/dataset.ts';
 import { DRAWS_PER_QUESTION, drawSets, fitBeliever, type Ballot } from './believer.ts';

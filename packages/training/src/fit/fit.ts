@@ -6,7 +6,7 @@ import {
   POLICY_FORMAT,
   type LearnedPolicyFile,
   type Plan,
-} from '@daa/engine/learning';
+} from '@daa/router/fit';
 import { createNetwork } from '@daa/policy-ppo';
 import { createRandom, InputError } from '@daa/spec';
 import { premiumAttempt, type Dataset } from '../dataset/dataset.ts';

@@ -7,7 +7,7 @@ import {
   type Estimator,
   type Forecast,
   type Forecaster,
-} from '@daa/engine/learning';
+} from '@daa/router/fit';
 import type { Attempt, Row } from '../dataset/dataset.ts';
 import { mean } from './linear.ts';
 import { FOLDS } from './logistic.ts';

@@ -1,4 +1,4 @@
-import { dot, sigmoid } from '@daa/engine/learning';
+import { dot, sigmoid } from '@daa/router/fit';
 import { addOuter, addScaled, rounded, solverFor, sumOfMatrices, zeros } from './linear.ts';
 
 export interface Example {

@@ -1,4 +1,4 @@
-import { bestOf, networkInput, type Choice, type Plan } from '@daa/engine/learning';
+import { bestOf, networkInput, type Choice, type Plan } from '@daa/router/fit';
 import type { Env } from '@daa/spec';
 import type { Case } from './evidence.ts';
 import { choiceAt, probeGain } from './planner.ts';

@@ -1,4 +1,4 @@
-import { bestOf, blindGain, gainsAt, worthFeatures, type Choice, type Plan, type PlanNode } from '@daa/engine/learning';
+import { bestOf, blindGain, gainsAt, worthFeatures, type Choice, type Plan, type PlanNode } from '@daa/router/fit';
 import type { Case } from './evidence.ts';
 import { fitRelated, newRegression, addExample, type Regression } from './regression.ts';
 import { possibleSets, type Team } from './team.ts';

@@ -5,7 +5,7 @@ import {
   type Forecast,
   type PremiumModel,
   type Standing,
-} from '@daa/engine/learning';
+} from '@daa/router/fit';
 import type { Attempt } from '../dataset/dataset.ts';
 import { fitLogistic, FOLDS, type Example } from './logistic.ts';
 import { addExample, newRegression, solveRegression } from './regression.ts';

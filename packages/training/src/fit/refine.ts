@@ -1,4 +1,4 @@
-import { bestOf, networkInput, type Plan } from '@daa/engine/learning';
+import { bestOf, networkInput, type Plan } from '@daa/router/fit';
 import { createNetwork, type NetworkWeights } from '@daa/policy-ppo';
 import { fitSupervised, trainPpo } from '@daa/policy-ppo/train';
 import { DaaError, type Random } from '@daa/spec';

@@ -1,4 +1,4 @@
-import { dot, type Estimator } from '@daa/engine/learning';
+import { dot, type Estimator } from '@daa/router/fit';
 import { addOuter, addScaled, mean, rounded, solverFor, sumOfMatrices, zeros } from './linear.ts';
 import { FOLDS } from './logistic.ts';
 

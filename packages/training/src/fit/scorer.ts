@@ -8,7 +8,7 @@ import {
   tokenScore,
   type AnswerView,
   type Forecast,
-} from '@daa/engine/learning';
+} from '@daa/router/fit';
 import type { Row } from '../dataset/dataset.ts';
 import { zeros } from './linear.ts';
 import { fitLogistic, FOLDS, logLoss, type Example } from './logistic.ts';

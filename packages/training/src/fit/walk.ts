@@ -1,4 +1,4 @@
-import { chooseAction, type Plan, type PlanNode, type PolicyEstimate } from '@daa/engine/learning';
+import { chooseAction, type Plan, type PlanNode, type PolicyEstimate } from '@daa/router/fit';
 import type { Network } from '@daa/policy-ppo';
 import type { Case } from './evidence.ts';
 import { mean } from './linear.ts';

@@ -1,4 +1,5 @@
-import { agreementPolicy, policyFrom } from '@daa/engine';
+import { agreementPolicy } from '@daa/engine';
+import { policyFrom } from '@daa/router';
 import { formatPercent } from '@daa/report';
 import { textOf, type RecordedQuestion } from '@daa/spec';
 import { writeJsonLines } from '@daa/spec/files';

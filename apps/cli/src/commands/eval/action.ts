@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { loadPolicy } from '@daa/engine';
+import { loadPolicy } from '@daa/router';
 import { InputError } from '@daa/spec';
 import { readRecording, writeAtomically } from '@daa/spec/files';
 import {

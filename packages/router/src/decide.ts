@@ -1,6 +1,6 @@
 import { createNetwork } from '@daa/policy-ppo';
 import type { Decision, Policy, StepState } from '@daa/spec';
-import { escalate } from '../policies/moves.ts';
+import { escalate } from '@daa/engine';
 import { beliefsOf, scoreFeatures, type Vote } from './belief.ts';
 import { chooseAction } from './choice.ts';
 import { forecastOf, type Forecast } from './forecast.ts';

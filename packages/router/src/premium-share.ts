@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import type { Policy, Trace } from '@daa/spec';
-import { escalate } from '../policies/moves.ts';
+import { escalate } from '@daa/engine';
 
 /** Uniform on [0, 1) and unrelated to how hard the step is, yet the same each time, so that decisions repeat. */
 function lotOf({ context, steps }: Trace): number {

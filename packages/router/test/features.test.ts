@@ -1,10 +1,14 @@
+import { createDiversity } from '@daa/diversity';
 import { answerOf, traceOf } from '@daa/spec';
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { examine } from '../src/index.ts';
-import { BLANK_VOTE, observe } from '../src/learned/index.ts';
-import { similarity, sketchOf } from '../src/learned/sketch.ts';
-import { diversity, tool, user } from './pool.ts';
+import { examine } from '@daa/engine';
+import { BLANK_VOTE, observe } from '../src/fit.ts';
+import { similarity, sketchOf } from '../src/sketch.ts';
+
+const diversity = createDiversity();
+const user = (content) => ({ role: 'user', content });
+const tool = (name) => ({ type: 'function', function: { name } });
 
 function see(task, reply, tools) {
   const request = { messages: [user(task)], tools };

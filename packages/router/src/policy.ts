@@ -1,7 +1,7 @@
 import type { Policy } from '@daa/spec';
 import { readJson } from '@daa/spec/files';
 import { z } from 'zod';
-import { premiumOnlyPolicy } from '../policies/premium-only.ts';
+import { premiumOnlyPolicy } from '@daa/engine';
 import { learnedDecider } from './decide.ts';
 import { parsePolicyFile, type PolicyFile } from './policy-file.ts';
 import { withPremiumShare } from './premium-share.ts';
