@@ -1,3 +1,4 @@
+import type { AutopilotOptions } from './autopilot.ts';
 import type { AssistantMessage, Message } from './conversation.ts';
 import type { Usage } from './cost.ts';
 import type { Diversity } from './diversity.ts';
@@ -14,7 +15,7 @@ export interface Escalation {
   attempts: readonly Answer[];
 }
 
-export interface ArbitratorOptions {
+export interface ArbitratorOptions extends AutopilotOptions {
   premium: Model;
   economy?: readonly Model[];
   /** By default, cheap models are believed only when they agree. */
@@ -59,6 +60,8 @@ export interface StepOptions {
   model?: string;
   /** Replaces the arbitrator's policy for this step. */
   policy?: Policy;
+  /** Names the run that this step belongs to, so that `report` can give its outcome later. */
+  run?: string;
 }
 
 export interface CallRecord {

@@ -1,4 +1,5 @@
 export type * from './arbitrator.ts';
+export type * from './autopilot.ts';
 export * from './conversation.ts';
 export * from './cost.ts';
 export type * from './data-source.ts';

@@ -77,6 +77,8 @@ export interface Decision {
    * On a Verify, false asks for the check alone: the verdict comes back to the policy, and nothing is retried.
    */
   final?: boolean;
+  /** On an accept, the estimated chance that this answer is wrong where the premium model's would be right. */
+  risk?: number;
 }
 
 /** A bound on the accuracy lost against the premium model. */
@@ -107,10 +109,34 @@ export interface PolicyPins {
   guards?: { verifier?: string; irreversibleTools: readonly string[]; doubtThreshold: number | null };
 }
 
+/** One way to serve, with estimates from questions that it was not fitted to. */
+export interface Setting {
+  /** A short label for people, such as `cost weight 0.15`. */
+  name: string;
+  /** As a share of the premium model's cost. */
+  cost: number;
+  /** The accuracy lost against the premium model, as a fraction. Negative for a gain. */
+  loss: number;
+  decide(state: StepState): Decision;
+}
+
+/** The settings that the autopilot moves among. */
+export interface Ladder {
+  /** A digest of the fit. The autopilot's record of one ladder is not used for another. */
+  id: string;
+  /** From the premium model alone, at 0, to the cheapest. It includes settings that training could not certify. */
+  settings: readonly Setting[];
+  /** The setting that the policy's own `decide` follows: the certified one, or else 0. */
+  start: number;
+  /** False for a request unlike the training data. About 1 in 50 like it may be misjudged. It must take microseconds. */
+  isFamiliar?(request: ModelRequest): boolean;
+}
+
 export interface Policy {
   readonly name: string;
   readonly pins?: PolicyPins;
   readonly certificate?: Certificate;
+  readonly ladder?: Ladder;
   /** True when the policy chooses which answers to verify. Otherwise a configured verifier checks every answer. */
   readonly verifies?: boolean;
   /** Called when a step that the policy decided has ended in an answer. */
