@@ -1,10 +1,10 @@
 import { hash } from 'node:crypto';
 import { createRandom, DaaError, InputError, type Encoder, type Encoding, type Trace } from '@daa/spec';
+import { sigmoid } from '@daa/stats/maths';
 import { LRUCache } from 'lru-cache';
 import { excerptOf, type Embedder } from './embedder.ts';
 import { lexicalEmbedder } from './lexical.ts';
 import { advance, logitOf, randomNetwork, STATE_SIZE } from './network.ts';
-import { sigmoid } from './vectors.ts';
 import { packWeights, unpackWeights, type EncoderWeights } from './weights.ts';
 import { windowStart } from './window.ts';
 

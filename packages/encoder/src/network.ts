@@ -1,5 +1,6 @@
 import type { Random } from '@daa/spec';
-import { dot, sigmoid } from './vectors.ts';
+import { sigmoid } from '@daa/stats/maths';
+import { dot } from './vectors.ts';
 
 export const STATE_SIZE = 64;
 /** Embeddings are first projected to this many numbers, which keeps the weights small and a step quick. */

@@ -1,7 +1,3 @@
-export function sigmoid(value: number): number {
-  return 1 / (1 + Math.exp(-value));
-}
-
 /** The dot product of `vector` with as many numbers of `values`, from `offset` on. */
 export function dot(vector: Float32Array, values: Float32Array, offset = 0): number {
   // Four sums let the processor overlap the additions.

@@ -1,16 +1,16 @@
 import { createRandom } from '@daa/spec';
+import { auroc, calibrationError, plattScaling } from '@daa/stats';
+import { sigmoid } from '@daa/stats/maths';
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { createEncoder, lexicalEmbedder } from '../src/index.ts';
 import { LAYERS, logitOf, mapLayers, randomNetwork } from '../src/network.ts';
-import { plattScaling } from '../src/train/calibrate.ts';
 import { lossOf } from '../src/train/fit.ts';
 import { evaluateEncoder, trainEncoder } from '../src/train/index.ts';
 import { gruLearner } from '../src/train/learners.ts';
-import { auroc, calibrationError } from '../src/train/metrics.ts';
 import { embedExamples } from '../src/train/sequences.ts';
 import { splitByGroup } from '../src/train/split.ts';
-import { dot, sigmoid } from '../src/vectors.ts';
+import { dot } from '../src/vectors.ts';
 import { unpackWeights } from '../src/weights.ts';
 
 const embedder = lexicalEmbedder();

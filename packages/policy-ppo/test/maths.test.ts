@@ -1,8 +1,8 @@
+import { adamStep, createAdamState } from '@daa/stats';
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { createRandom } from '../src/index.ts';
 import { networkOver } from '../src/network.ts';
-import { adamStep, createAdamState } from '../src/train/adam.ts';
 import { estimateAdvantages } from '../src/train/advantages.ts';
 import { defaultBackend, loadKernels } from '../src/train/backend.ts';
 import { BatchedNetwork } from '../src/train/batched-network.ts';

@@ -1,5 +1,5 @@
 import { createRandom, InputError } from '@daa/spec';
-import { mean, sampleStandardDeviation } from 'simple-statistics';
+import { marginOfError, mean } from '@daa/stats';
 import { accuracyAt } from './dynamics.ts';
 import { Episode } from './episode.ts';
 import type { SimPolicy } from './policies.ts';
@@ -42,8 +42,6 @@ export interface Summary {
   margins: { accuracy: number; cost: number; reward: number };
 }
 
-const NORMAL_QUANTILE_95 = 1.96;
-
 export function simulate(policy: SimPolicy, options: SimOptions, { episodes, seed }: Sample): Simulation {
   if (!Number.isInteger(episodes) || episodes < 2) throw new InputError('episodes: expected a whole number above 1.');
   const settings = resolveSettings(options);
@@ -84,18 +82,14 @@ export function summarize(outcomes: readonly EpisodeOutcome[]): Summary {
     verifications: mean(column('verifications')),
     finalError: mean(column('finalError')),
     amplification: injectedError > 0 ? mean(column('peakError')) / injectedError : undefined,
-    margins: { accuracy: margin(column('accuracy')), cost: margin(column('cost')), reward: margin(column('reward')) },
+    margins: {
+      accuracy: marginOfError(column('accuracy')),
+      cost: marginOfError(column('cost')),
+      reward: marginOfError(column('reward')),
+    },
   };
 }
 
 export function evaluatePolicy(policy: SimPolicy, options: SimOptions, sample: Sample): Summary {
   return summarize(simulate(policy, options, sample).outcomes);
-}
-
-export function standardError(values: number[]): number {
-  return sampleStandardDeviation(values) / Math.sqrt(values.length);
-}
-
-export function margin(values: number[]): number {
-  return NORMAL_QUANTILE_95 * standardError(values);
 }

@@ -1,5 +1,6 @@
 export { createRandom } from '@daa/spec';
 export type { Env, Random } from '@daa/spec';
+export type { TTest } from '@daa/stats';
 export { createSimEnv } from './env.ts';
 export type { SimStep, SimView } from './episode.ts';
 export {
@@ -13,7 +14,7 @@ export {
 } from './evaluate.ts';
 export { correlateDivergence, type Correlation } from './experiments/correlation.ts';
 export { checkErrorGrowth, type ErrorGrowth } from './experiments/error-growth.ts';
-export { pairedTTest, type TTest } from './experiments/significance.ts';
+export { pairedTTest } from './experiments/significance.ts';
 export { stratify, type Stratum } from './experiments/strata.ts';
 export {
   accuracyOnFrontier,

@@ -1,4 +1,11 @@
-export * from './statistics/index.ts';
+export {
+  clopperPearson,
+  mcNemar,
+  nonInferiorityPValue,
+  pairedBootstrap,
+  type Estimate,
+  type Interval,
+} from '@daa/stats';
 export type { Dataset, Outcome } from './dataset/dataset.ts';
 export { prepareDataset, type DatasetOptions } from './dataset/prepare.ts';
 export { replayPolicy } from './dataset/replay.ts';

@@ -1,9 +1,9 @@
+import { auroc, calibrationError } from '@daa/stats';
+import { sigmoid } from '@daa/stats/maths';
 import type { TraceEncoder } from '../encoder.ts';
-import { sigmoid } from '../vectors.ts';
 import { unpackWeights } from '../weights.ts';
 import type { Example } from './examples.ts';
 import { gruLearner, logitsOf, type Learner } from './learners.ts';
-import { auroc, calibrationError } from './metrics.ts';
 import { embedExamples, type OnProgress, type Sequence, type Target } from './sequences.ts';
 
 const QUESTIONS = {

@@ -1,3 +1,4 @@
+import { sigmoid } from '@daa/stats/maths';
 import {
   advance,
   GATE_WIDTH,
@@ -9,7 +10,7 @@ import {
   type Head,
   type Network,
 } from '../network.ts';
-import { addScaled, sigmoid } from '../vectors.ts';
+import { addScaled } from '../vectors.ts';
 import type { Sequence, Target } from './sequences.ts';
 
 export type Heads = Record<Head, Float32Array>;

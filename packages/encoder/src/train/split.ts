@@ -1,4 +1,5 @@
 import { InputError, type Random } from '@daa/spec';
+import { splitGroups } from '@daa/stats';
 import type { Example } from './examples.ts';
 
 export type Part = 'training' | 'validation' | 'test';
@@ -10,15 +11,11 @@ const MIN_GROUPS = 20;
 /** Each example's part. A group is never divided. */
 export function splitByGroup(examples: readonly Example[], random: Random): Part[] {
   // Sorted first, so that the order of files and lines does not move the split.
-  const groups = random.shuffle([...new Set(examples.map(({ group }) => group))].sort());
+  const groups = [...new Set(examples.map(({ group }) => group))].sort();
   if (groups.length < MIN_GROUPS)
     throw new InputError(
       `Training needs at least ${MIN_GROUPS} different tasks, and these files hold ${groups.length}.`,
     );
-  const shares = new Map(groups.map((group, index) => [group, index / groups.length]));
-  return examples.map(({ group }) => {
-    const share = shares.get(group)!;
-    if (share < TEST_SHARE) return 'test';
-    return share < TEST_SHARE + VALIDATION_SHARE ? 'validation' : 'training';
-  });
+  const [test, validation] = splitGroups(groups, [TEST_SHARE, VALIDATION_SHARE], random).map((part) => new Set(part));
+  return examples.map(({ group }) => (test!.has(group) ? 'test' : validation!.has(group) ? 'validation' : 'training'));
 }

@@ -1,10 +1,10 @@
 import { setImmediate } from 'node:timers/promises';
 import { createRandom, InputError } from '@daa/spec';
 import { validate } from '@daa/spec/files';
+import { adamStep, createAdamState } from '@daa/stats';
 import { z } from 'zod';
 import { ActionDistribution, type Mask } from '../distribution.ts';
 import { toWeights, type NetworkWeights } from '../weights.ts';
-import { adamStep, createAdamState } from './adam.ts';
 import { defaultBackend, loadKernels, type Backend } from './backend.ts';
 import { BatchedNetwork } from './batched-network.ts';
 import { DEFAULT_HYPERPARAMETERS, hiddenSizesSchema } from './hyperparameters.ts';

@@ -1,10 +1,10 @@
 import { setImmediate } from 'node:timers/promises';
 import { createRandom, InputError, type Env } from '@daa/spec';
 import { validate } from '@daa/spec/files';
+import { createAdamState, type AdamState } from '@daa/stats';
 import { z } from 'zod';
 import { networkOver, type Network } from '../network.ts';
 import { toNumbers, toWeights, type NetworkWeights } from '../weights.ts';
-import { createAdamState, type AdamState } from './adam.ts';
 import { defaultBackend, loadKernels, type Backend } from './backend.ts';
 import { BatchedNetwork } from './batched-network.ts';
 import { checkpointSchema, checkSameRun, type Checkpoint, type UpdateLog } from './checkpoint.ts';

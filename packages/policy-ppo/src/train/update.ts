@@ -1,6 +1,6 @@
 import type { Random } from '@daa/spec';
+import { adamStep, type AdamState } from '@daa/stats';
 import { ActionDistribution } from '../distribution.ts';
-import { adamStep, type AdamState } from './adam.ts';
 import { estimateAdvantages } from './advantages.ts';
 import type { BatchedNetwork } from './batched-network.ts';
 import type { Hyperparameters } from './hyperparameters.ts';

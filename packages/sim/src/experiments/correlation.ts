@@ -1,4 +1,4 @@
-import { sampleCorrelation, sampleRankCorrelation } from 'simple-statistics';
+import { pearson, spearman } from '@daa/stats';
 import { simulate, type Sample } from '../evaluate.ts';
 import type { SimPolicy } from '../policies.ts';
 import type { SimOptions } from '../settings.ts';
@@ -18,5 +18,5 @@ export function correlateDivergence(policy: SimPolicy, options: SimOptions, samp
     return policy(view, random);
   };
   simulate(watched, options, sample);
-  return { pearson: sampleCorrelation(divergences, errors), spearman: sampleRankCorrelation(divergences, errors) };
+  return { pearson: pearson(divergences, errors), spearman: spearman(divergences, errors) };
 }

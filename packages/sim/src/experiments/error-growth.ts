@@ -1,6 +1,6 @@
-import { mean } from 'simple-statistics';
+import { marginOfError, mean } from '@daa/stats';
 import { expectedFinalError } from '../dynamics.ts';
-import { margin, simulate, type Sample } from '../evaluate.ts';
+import { simulate, type Sample } from '../evaluate.ts';
 import { BASELINES } from '../policies.ts';
 import { ACTIONS, DOMAINS } from '../settings.ts';
 
@@ -19,5 +19,5 @@ export function checkErrorGrowth(strategy: ErrorGrowth['strategy'], complexity: 
   const domain = { ...DOMAINS.plancraft, complexityRange: [complexity, complexity] as const };
   const errors = simulate(BASELINES[strategy], { domain }, sample).outcomes.map(({ finalError }) => finalError);
   const predicted = expectedFinalError(ACTIONS[strategy], complexity);
-  return { strategy, complexity, predicted, simulated: mean(errors), margin: margin(errors) };
+  return { strategy, complexity, predicted, simulated: mean(errors), margin: marginOfError(errors) };
 }

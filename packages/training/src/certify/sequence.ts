@@ -1,6 +1,4 @@
-import { normalQuantile } from '../statistics/distributions.ts';
-import { CONFIDENCE } from '../statistics/intervals.ts';
-import { nonInferiorityPValue, nonInferiorityScore, type PairedCounts } from '../statistics/paired-tests.ts';
+import { CONFIDENCE, nonInferiorityPValue, nonInferiorityScore, normalQuantile, type PairedCounts } from '@daa/stats';
 
 /** How a policy did against the premium model on some questions. */
 export interface Showing extends PairedCounts {

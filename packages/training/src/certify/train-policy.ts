@@ -1,13 +1,12 @@
 import { premiumOnlyFile, type LearnedPolicyFile, type PolicyFile } from '@daa/router';
 import { InputError, type Diversity, type Encoder, type RecordedQuestion } from '@daa/spec';
+import { clopperPearson, clusteredCounts, CONFIDENCE } from '@daa/stats';
 import { premiumAttempt, type Dataset, type Outcome } from '../dataset/dataset.ts';
 import { prepareDataset } from '../dataset/prepare.ts';
 import { replayPolicy } from '../dataset/replay.ts';
 import { behaviourOf, type Behaviour } from '../evaluate/behaviour.ts';
 import { summaryOf, type Summary } from '../evaluate/compare.ts';
 import { fitPolicies } from '../fit/fit.ts';
-import { clopperPearson, CONFIDENCE } from '../statistics/intervals.ts';
-import { clusteredCounts } from '../statistics/paired-tests.ts';
 import { certifiedNote, noSavingNote, uncertifiedNote, type Shortfall } from './notes.ts';
 import {
   cheapestPassed,

@@ -1,11 +1,11 @@
 import { createRandom, InputError, type Random, type RecordedQuestion } from '@daa/spec';
+import { pairedBootstrap, type Estimate } from '@daa/stats';
 import { dealFolds } from '../certify/split.ts';
 import { premiumAttempt, type Dataset } from '../dataset/dataset.ts';
 import { prepareDataset, type DatasetOptions } from '../dataset/prepare.ts';
 import { replayPolicy } from '../dataset/replay.ts';
 import { fitAndWalk } from '../fit/fit.ts';
 import { mean } from '../fit/linear.ts';
-import { pairedBootstrap, type Estimate } from '../statistics/intervals.ts';
 import { drawChains, runChains, type ChainResult, type ChainRules, type Options } from './chain.ts';
 import { fitPacers, type Pacers } from './pacers.ts';
 

@@ -14,10 +14,10 @@ import {
   type RecordedQuestion,
   type StepResult,
 } from '@daa/spec';
+import { pairedBootstrap, type Estimate } from '@daa/stats';
 import { premiumAttempt, type Dataset, type Outcome, type Row } from '../dataset/dataset.ts';
 import { prepareDataset } from '../dataset/prepare.ts';
 import { outcomeOf } from '../dataset/replay.ts';
-import { pairedBootstrap, type Estimate } from '../statistics/intervals.ts';
 import { attemptsOf, behaviourOf, sampleDecisions, type Behaviour, type SampleDecision } from './behaviour.ts';
 import { summaryOf, type Summary } from './compare.ts';
 

@@ -1,9 +1,9 @@
 import { formatPercent, formatUsd } from '@daa/report';
+import type { Estimate } from '@daa/stats';
 import type { Dataset } from '../dataset/dataset.ts';
 import type { Behaviour } from '../evaluate/behaviour.ts';
 import type { Point, Summary } from '../evaluate/compare.ts';
 import type { CrossValidation } from '../evaluate/cross-validate.ts';
-import type { Estimate } from '../statistics/intervals.ts';
 
 /** Headings and rows of text, which the terminal, the report and Markdown each lay out in their own way. */
 export type TextTable = [head: string[], rows: string[][]];

@@ -14,7 +14,7 @@ export interface AdamState {
 interface AdamSettings {
   learningRate: number;
   /** A longer gradient is scaled down to this length. */
-  maxGradientNorm: number;
+  maxGradientNorm?: number;
   /** Decoupled, as in AdamW. */
   weightDecay?: number;
 }
@@ -28,7 +28,7 @@ export function adamStep(
   values: Float32Array,
   gradient: Float32Array,
   state: AdamState,
-  { learningRate, maxGradientNorm, weightDecay = 0 }: AdamSettings,
+  { learningRate, maxGradientNorm = Infinity, weightDecay = 0 }: AdamSettings,
 ): void {
   let squaredNorm = 0;
   for (let index = 0; index < gradient.length; index++) squaredNorm += gradient[index]! * gradient[index]!;

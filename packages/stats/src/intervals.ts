@@ -1,6 +1,7 @@
 import { createRandom, InputError } from '@daa/spec';
-import { mean } from '../fit/linear.ts';
+import { sampleStandardDeviation } from 'simple-statistics';
 import { betaQuantile } from './distributions.ts';
+import { mean } from './maths.ts';
 
 export interface Interval {
   low: number;
@@ -13,6 +14,16 @@ export interface Estimate extends Interval {
 
 export const CONFIDENCE = 0.95;
 const RESAMPLES = 1000;
+const NORMAL_QUANTILE_95 = 1.96;
+
+export function standardError(values: number[]): number {
+  return sampleStandardDeviation(values) / Math.sqrt(values.length);
+}
+
+/** Half the width of the mean's 95% interval, by the normal approximation. */
+export function marginOfError(values: number[]): number {
+  return NORMAL_QUANTILE_95 * standardError(values);
+}
 
 /** The exact two-sided interval for a rate. */
 export function clopperPearson(successes: number, trials: number, confidence = CONFIDENCE): Interval {

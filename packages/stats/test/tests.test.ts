@@ -1,8 +1,14 @@
+import {
+  binomialCdf,
+  binomialMass,
+  clopperPearson,
+  clusteredCounts,
+  mcNemar,
+  nonInferiorityPValue,
+  pairedBootstrap,
+} from '../src/index.ts';
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { binomialCdf, binomialMass } from '../src/statistics/distributions.ts';
-import { clopperPearson, mcNemar, nonInferiorityPValue, pairedBootstrap } from '../src/statistics/index.ts';
-import { clusteredCounts } from '../src/statistics/paired-tests.ts';
 
 const repeat = (value, count) => new Array(count).fill(value);
 

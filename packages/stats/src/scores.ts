@@ -1,3 +1,5 @@
+export { sampleCorrelation as pearson, sampleRankCorrelation as spearman } from 'simple-statistics';
+
 export interface Scored {
   score: number;
   /** From 0 to 1. A share counts as that much of a positive case, and the rest as a negative one. */

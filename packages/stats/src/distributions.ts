@@ -7,6 +7,7 @@ interface Distributions {
     cdf(value: number, alpha: number, beta: number): number;
     inv(probability: number, alpha: number, beta: number): number;
   };
+  studentt: { cdf(value: number, degreesOfFreedom: number): number };
   normal: { inv(probability: number, mean: number, deviation: number): number };
 }
 
@@ -14,6 +15,10 @@ const jStat = untyped as Distributions;
 
 export function normalQuantile(probability: number): number {
   return jStat.normal.inv(probability, 0, 1);
+}
+
+export function studentCdf(value: number, degreesOfFreedom: number): number {
+  return jStat.studentt.cdf(value, degreesOfFreedom);
 }
 
 export function betaQuantile(probability: number, alpha: number, beta: number): number {

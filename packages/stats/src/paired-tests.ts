@@ -1,5 +1,6 @@
-import { binomialCdf, binomialMass } from './distributions.ts';
-import { clopperPearson } from './intervals.ts';
+import { binomialCdf, binomialMass, studentCdf } from './distributions.ts';
+import { clopperPearson, standardError } from './intervals.ts';
+import { mean } from './maths.ts';
 
 /** How a method fared against a reference on the same questions. Only those on which they differ say anything. */
 export interface PairedCounts {
@@ -57,6 +58,21 @@ export function clusteredCounts(
 export function mcNemar(first: readonly boolean[], second: readonly boolean[]): number {
   const { worse, better } = pairedCounts(first, second);
   return Math.min(1, 2 * binomialCdf(Math.min(worse, better), worse + better, 0.5));
+}
+
+export interface TTest {
+  /** The mean difference. */
+  difference: number;
+  t: number;
+  /** Two-tailed. */
+  p: number;
+}
+
+/** Student's test that paired differences have a mean of 0. */
+export function tTest(differences: number[]): TTest {
+  const difference = mean(differences);
+  const t = difference === 0 ? 0 : difference / standardError(differences);
+  return { difference, t, p: Number.isFinite(t) ? 2 * studentCdf(-Math.abs(t), differences.length - 1) : 0 };
 }
 
 /** Tango's score: how many standard errors the loss lies below `margin`, with the variance that the margin implies. */

@@ -1,0 +1,71 @@
+import type { Folds } from './folds.ts';
+import { addOuter, addScaled, rounded, solverFor, sumOfMatrices } from './linear.ts';
+import { dot, mean, zeros, type Estimator } from './maths.ts';
+
+/** An estimator fitted to all the rows, and one for each fold that was fitted without it. */
+export interface RidgeFit {
+  all: Estimator;
+  without: Estimator[];
+}
+
+/** On an embedding whose variances sum to 1. Each is tried only if the one before helped some target. */
+const EMBEDDING_PENALTIES = [8, 2, 0.5];
+const SURFACE_PENALTY = 20;
+const LEAST_VARIANCE = 0.01;
+
+/**
+ * Ridge regression of many targets on the same features. Cross-validation picks each target's penalty, and whether
+ * it uses more than the first `surfaceSize` features. NaN marks a missing target.
+ */
+export function fitRidge(
+  rows: readonly number[][],
+  targets: readonly number[][],
+  surfaceSize: number,
+  folds: Folds,
+): RidgeFit[] {
+  const size = rows[0]!.length;
+  const centre = zeros(size);
+  for (const row of rows) addScaled(centre, row, 1 / rows.length);
+  const centred = rows.map((row) => row.map((value, index) => value - centre[index]!));
+  const means = targets.map((values) => mean(values.filter((value) => !Number.isNaN(value))));
+  const residuals = targets.map((values, target) => values.map((value) => value - means[target]! || 0));
+
+  // Each list has one entry for all rows but a fold, and lastly one for all rows.
+  const parts = Array.from({ length: folds.count }, () => new Float64Array(size * size));
+  centred.forEach((row, index) => addOuter(parts[folds.of[index]!]!, row, 1));
+  const grams = Array.from({ length: folds.count + 1 }, (_, fold) => sumOfMatrices(parts.toSpliced(fold, 1)));
+  const moments = residuals.map((values) => {
+    const sums = grams.map(() => zeros(size));
+    centred.forEach((row, index) => addScaled(sums[folds.of[index]!]!, row, values[index]!));
+    return sums.map((part) => part.map((own, index) => sums.reduce((total, sum) => total + sum[index]!, -own)));
+  });
+
+  const variances = centre.map((_, index) => grams[folds.count]![index * size + index]! / rows.length);
+  const surface = variances.slice(0, surfaceSize).map((variance) => SURFACE_PENALTY * (variance + LEAST_VARIANCE));
+  const embedding = variances.slice(surfaceSize);
+  const spread = embedding.reduce((sum, variance) => sum + variance, Number.EPSILON);
+  const best = targets.map(() => ({ error: Infinity, weights: [] as number[][] }));
+  for (const extra of [[], ...EMBEDDING_PENALTIES.map((penalty) => embedding.map(() => penalty * spread))]) {
+    const solvers = grams.map((gram) => solverFor(gram, [...surface, ...extra]));
+    const improved = residuals.filter((values, target) => {
+      const weights = solvers.map((solve, fold) => solve(moments[target]![fold]!));
+      const error = mean(values.map((value, row) => (value - dot(weights[folds.of[row]!]!, centred[row]!)) ** 2));
+      return error < best[target]!.error && (best[target] = { error, weights });
+    });
+    if (improved.length === 0) break;
+  }
+
+  return best.map(({ weights }, target) => {
+    const seen = Float64Array.from(
+      centred,
+      (row, index) => means[target]! + dot(weights[folds.of[index]!]!, row),
+    ).sort();
+    const estimators = weights.map((list) => ({
+      weights: rounded(list),
+      bias: means[target]! - dot(list, centre),
+      least: seen[0]!,
+      most: seen.at(-1)!,
+    }));
+    return { all: estimators[folds.count]!, without: estimators.slice(0, folds.count) };
+  });
+}

@@ -1,2 +1,0 @@
-export { clopperPearson, pairedBootstrap, type Estimate, type Interval } from './intervals.ts';
-export { mcNemar, nonInferiorityPValue, pairedCounts, type PairedCounts } from './paired-tests.ts';
