@@ -5,13 +5,13 @@ import type { Client } from './http/access.ts';
 import { readJsonBody, sendJson } from './http/body.ts';
 import { EventStream } from './http/event-stream.ts';
 import { Fault, faultOf, INTERNAL_ERROR } from './http/fault.ts';
-import { ARBITRATED } from './model-names.ts';
 import type { Bill, Call, Protocol, ReplyStream } from './protocols/protocol.ts';
 import type { Service } from './service.ts';
 import { rememberNativeTurn, restoreNativeTurns } from './state/native-turns.ts';
 import { memoryWithin, type Memory } from './state/stores.ts';
 
 const AMOUNT_DECIMALS = 9;
+const BEST_EFFORT_HEADER = 'x-daa-best-effort';
 
 /** Serves one request to a model endpoint, and never rejects. */
 export async function serveCall(
@@ -69,17 +69,12 @@ class Exchange {
   }
 
   async answer(call: Call, client: Client, memory: Memory, signal: AbortSignal): Promise<void> {
-    const { names, steering, premium, budgets, metrics, sampler, onDecision } = this.#service;
+    const { names, budgets, metrics, onDecision } = this.#service;
     const target = names.resolve(call.model);
-    const lead = target === ARBITRATED ? premium : target;
-    const request = await restoreNativeTurns(call.request, memory, lead.modelId);
-    const { loaded } = steering;
-    const mode = target === ARBITRATED ? steering.mode : 'pass-through';
-    const premiumServes = mode === 'shadow' || mode === 'drift';
-    const { arbitrator } = mode === 'policy' && loaded ? loaded : this.#service;
+    const request = await restoreNativeTurns(call.request, memory, target.premium.modelId);
+    const { mode } = target;
     const options: StepOptions = {
       signal,
-      model: premiumServes || mode === 'pass-through' ? lead.name : undefined,
       budget: budgets.of(`key:${client.name}`),
       onDecision: (record) => {
         this.#record = mode === 'pass-through' ? { ...record, premiumCostUsd: record.costUsd, savedUsd: 0 } : record;
@@ -88,13 +83,11 @@ class Exchange {
       },
     };
     const step = async (streaming?: StepOptions): Promise<StepResult> => {
-      const result = await arbitrator.step(request, { ...options, ...streaming });
+      const result = await target.step(request, { ...options, ...streaming }, client);
       await rememberNativeTurn(request, result.answer, memory);
       return result;
     };
-    const result = await (call.streamed ? this.#stream(call, mode, step) : this.#reply(call, mode, step));
-    if (premiumServes) sampler.shadow(request, result);
-    else if (mode === 'policy' && loaded) sampler.audit(request, result, loaded);
+    await (call.streamed ? this.#stream(call, mode, step) : this.#reply(call, mode, step));
   }
 
   fail(error: unknown): Fault {
@@ -107,14 +100,14 @@ class Exchange {
     return fault;
   }
 
-  async #reply(call: Call, mode: string, step: Step): Promise<StepResult> {
+  async #reply(call: Call, mode: string, step: Step): Promise<void> {
     const result = await step();
     const headers = { 'x-daa-mode': mode, 'x-daa-model': headerText(result.chosen), ...amountHeaders(this.#record!) };
+    if (result.bestEffort) this.#outgoing.setHeader(BEST_EFFORT_HEADER, 'true');
     sendJson(this.#outgoing, 200, await call.reply(result.answer, result.chosen), headers);
-    return result;
   }
 
-  async #stream(call: Call, mode: string, step: Step): Promise<StepResult> {
+  async #stream(call: Call, mode: string, step: Step): Promise<void> {
     const events = new EventStream(this.#outgoing, this.#service.settings.keepAliveMs);
     const reply = call.stream(events.send);
     this.#streaming = { events, reply };
@@ -126,7 +119,8 @@ class Exchange {
       started = true;
     };
     const result = await step({
-      onChosen(model) {
+      onChosen(model, bestEffort?: boolean) {
+        if (bestEffort) events.headers[BEST_EFFORT_HEADER] = 'true';
         chosen = model;
         events.headers['x-daa-model'] = headerText(model);
       },
@@ -136,16 +130,15 @@ class Exchange {
       },
     });
     start();
-    await reply.end(result.answer, billOf(result.chosen, this.#record!));
+    await reply.end(result.answer, billOf(result, this.#record!));
     events.close();
-    return result;
   }
 }
 
 type Step = (streaming?: StepOptions) => Promise<StepResult>;
 
-function billOf(model: string, { costUsd, savedUsd }: DecisionRecord): Bill {
-  return { model, costUsd: costUsd ?? null, savedUsd: savedUsd ?? null };
+function billOf({ chosen, bestEffort }: StepResult, { costUsd, savedUsd }: DecisionRecord): Bill {
+  return { model: chosen, costUsd: costUsd ?? null, savedUsd: savedUsd ?? null, bestEffort: bestEffort || undefined };
 }
 
 function amountHeaders({ costUsd, savedUsd }: DecisionRecord): OutgoingHttpHeaders {

@@ -3,10 +3,11 @@ import { createServer, type Server } from 'node:http';
 import { isIPv6, type AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { errorMessage, InputError } from '@daa/spec';
+import { createEndpoints } from './endpoints.ts';
 import type { Mode } from './learning/steering.ts';
 import { addStatusGauges } from './observe/status.ts';
-import { createRoutes } from './routes.ts';
-import { createService, type GatewayOptions, type Service } from './service.ts';
+import type { GatewayOptions } from './options.ts';
+import { createService, type Service } from './service.ts';
 
 export interface Gateway {
   /** The origin: the base URL for Anthropic's clients and, with `/v1`, for OpenAI's. */
@@ -30,7 +31,7 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
   const { host = '127.0.0.1', port = DEFAULT_PORT } = options;
   const service = await createService({ ...options, host });
   addStatusGauges(service);
-  const listener = getRequestListener(createRoutes(service).fetch, { overrideGlobalObjects: false });
+  const listener = getRequestListener(createEndpoints(service).fetch, { overrideGlobalObjects: false });
   const server = createServer({ keepAliveTimeout: IDLE_CONNECTION_MS }, (incoming, outgoing) => {
     if (service.draining) outgoing.shouldKeepAlive = false;
     void listener(incoming, outgoing);
@@ -45,26 +46,29 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
     });
   }
 
-  const refresh = (): Promise<void> => service.steering.refresh();
-  const refresher = setInterval(() => void refresh(), REFRESH_MS);
+  const refresher = setInterval(() => void refresh(service), REFRESH_MS);
   let closing: Promise<void> | undefined;
   return {
     url: `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
     get mode() {
-      return service.steering.mode;
+      return service.routes[0].mode;
     },
-    refresh,
+    refresh: () => refresh(service),
     close() {
-      clearInterval(refresher);
-      return (closing ??= drain(server, service));
+      return (closing ??= drain(server, service).finally(() => clearInterval(refresher)));
     },
   };
+}
+
+async function refresh({ routes, stores }: Service): Promise<void> {
+  // A lease that cannot be renewed runs out, which only spares others the wait.
+  await Promise.allSettled([stores.ledger.renew(), ...routes.map((route) => route.refresh())]);
 }
 
 async function drain(server: Server, service: Service): Promise<void> {
   service.draining = true;
   const deadline = Date.now() + service.settings.drainMs;
-  for (const activity of [service.requests, service.sampler.activity]) {
+  for (const activity of [service.requests, ...service.routes.map(({ sampler }) => sampler.activity)]) {
     await activity.idle(deadline - Date.now());
     activity.abort();
     await activity.idle(WIND_DOWN_MS);
@@ -72,6 +76,6 @@ async function drain(server: Server, service: Service): Promise<void> {
   const lastCall = setTimeout(() => server.closeAllConnections(), WIND_DOWN_MS);
   await new Promise((resolve) => server.close(resolve));
   clearTimeout(lastCall);
-  await service.steering.refresh();
+  await refresh(service);
   service.stores.close();
 }

@@ -1,5 +1,5 @@
 export type { ArbitratorOptions, Model } from '@daa/spec';
 export { scriptedModel } from '@daa/core';
 export { startGateway, type Gateway } from './gateway.ts';
-export type { GatewayOptions } from './service.ts';
+export type { GatewayOptions } from './options.ts';
 export type { GatewaySettings } from './settings.ts';

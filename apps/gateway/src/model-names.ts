@@ -1,9 +1,8 @@
-import { InputError, type Model } from '@daa/spec';
+import { InputError } from '@daa/spec';
 import { Fault } from './http/fault.ts';
+import type { Target } from './route.ts';
 
-export const ARBITRATED = 'daa';
-
-type Target = Model | typeof ARBITRATED;
+export const DEFAULT_ROUTE = 'daa';
 
 /** The names that a request may give as its model. */
 export class ModelNames {
@@ -11,14 +10,11 @@ export class ModelNames {
   readonly listed: string[];
   readonly #targets: Map<string, Target>;
 
-  constructor(pool: readonly Model[], aliases: Record<string, string>) {
-    if (pool.some(({ name }) => name === ARBITRATED))
-      throw new InputError(`models: "${ARBITRATED}" is the name of the arbitrated model; choose another`);
-    const own = new Map<string, Target>([
-      [ARBITRATED, ARBITRATED],
-      ...pool.map((model) => [model.name, model] as const),
-    ]);
-    this.#targets = new Map([...pool.toReversed().map((model) => [model.modelId, model] as const), ...own]);
+  constructor(routes: readonly Target[], models: readonly Target[], aliases: Record<string, string>) {
+    const clash = models.find((model) => routes.some(({ name }) => name === model.name));
+    if (clash) throw new InputError(`models: "${clash.name}" is the name of an arbitrated model; choose another`);
+    const own = new Map([...routes, ...models].map((target) => [target.name, target]));
+    this.#targets = new Map([...models.toReversed().map((model) => [model.premium.modelId, model] as const), ...own]);
     for (const [alias, name] of Object.entries(aliases)) {
       const target = own.get(name);
       if (!target) throw new InputError(`gateway: aliases.${alias}: must be one of ${[...own.keys()].join(', ')}`);

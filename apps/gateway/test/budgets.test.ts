@@ -35,8 +35,9 @@ describe('one process', () => {
       environment,
       gateway: { keys: keysWith({ budgetUsd: 1.5 }) },
     });
-    let refused = 0;
-    const statuses = times(8, () => spend(served).finally(() => ++refused === 7 && gate.resolve()));
+    const statuses = times(8, () => spend(served));
+    await eventually(async () => expect(await remaining(served)).toBe(0.5));
+    gate.resolve();
     expect((await Promise.all(statuses)).sort()).toEqual([200, ...times(7, () => 402)]);
     expect(await spend(served, { headers: { 'x-api-key': environment.OTHER_KEY } })).toBe(200);
   });
@@ -87,7 +88,7 @@ describe('one process', () => {
     expect(await remaining(restarted)).toBe(1);
     const last = spend(restarted);
     await eventually(() => expect(server.calls).toHaveLength(3));
-    expect(await spend(restarted)).toBe(402);
+    expect(await remaining(restarted)).toBe(0);
     const stopped = stop(restarted.child, 'SIGTERM');
     await eventually(async () => expect((await fetch(`${restarted.url}/health`)).status).toBe(503));
     gate.resolve(DOLLAR_REPLY);

@@ -90,6 +90,12 @@ export const configSchema = z.strictObject({
     .optional(),
   budget: z.strictObject({ stepUsd: usd, runUsd: usd, totalUsd: usd }).partial().optional(),
   deadlineMs: count.optional(),
+  bestEffort: z
+    .boolean()
+    .optional()
+    .describe(
+      'Serves the likeliest answer, marked as best effort, where a step would fail for want of a confirmed one.',
+    ),
   parallel: z.boolean().optional(),
   irreversibleTools: z.array(z.string()).optional(),
   doubtThreshold: z.number().positive().optional(),

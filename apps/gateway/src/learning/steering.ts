@@ -119,7 +119,7 @@ export class Steering {
     if (!drift) return;
     const alarm: Account[] = [{ name: `alarm:${id}`, limit: 1 }];
     try {
-      const [raised] = await ledger.totals(alarm);
+      const raised = (await ledger.balances(alarm))[0]!.total;
       if (drift.broken && !raised) await ledger.hold(alarm, 1);
       if (raised && !drift.broken) {
         drift.broken = true;

@@ -15,7 +15,7 @@ const MODE_TEXTS: Record<Mode, string> = {
 type Labels = Partial<Record<string, string | number>>;
 
 /** A page with no script and no text of any prompt or answer. */
-export async function dashboard({ metrics, steering, budgets }: Service): Promise<string> {
+export async function dashboard({ metrics, routes: [{ steering }], budgets }: Service): Promise<string> {
   const recent = metrics.recent.toReversed().map(decisionRow);
   return page('DAA gateway', [
     policyStatus(steering),
@@ -92,14 +92,14 @@ async function models({ calls, answers, comparisons }: Metrics): Promise<Html> {
 }
 
 async function budgetTable(budgets: Budgets): Promise<Content> {
-  const standings = await budgets.standings().catch(() => undefined);
+  const standings = await budgets.statuses().catch(() => undefined);
   if (!standings) return alert('The budgets cannot be read, so requests that have one are refused.');
-  const rows = standings.map(({ name, period, spentUsd, limitUsd }) => [
+  const rows = standings.map(({ name, period, remainingUsd, limitUsd }) => [
     name,
     period,
-    formatUsd(spentUsd),
+    formatUsd(limitUsd - remainingUsd),
     formatUsd(limitUsd),
-    share(spentUsd / limitUsd),
+    share(1 - remainingUsd / limitUsd),
   ]);
   return rows.length > 0 && section('Budgets', ['Budget', 'Period', 'Spent or held', 'Limit', 'Used'], rows, 'left');
 }

@@ -6,12 +6,12 @@ interface Health {
   mode: string;
 }
 
-export function healthOf({ draining, stores, steering }: Service): Health {
-  return { status: draining ? 'draining' : stores.isReachable() ? 'ok' : 'redis-lost', mode: steering.mode };
+export function healthOf({ draining, stores, routes }: Service): Health {
+  return { status: draining ? 'draining' : stores.isReachable() ? 'ok' : 'redis-lost', mode: routes[0].mode };
 }
 
 /** Adds the metrics that are read off the gateway at each scrape. */
-export function addStatusGauges({ metrics, requests, steering, budgets }: Service): void {
+export function addStatusGauges({ metrics, requests, routes: [{ steering }], budgets }: Service): void {
   metrics.gauge('requests_in_flight', 'Requests in progress.', [], function () {
     this.set(requests.size);
   });
@@ -22,8 +22,8 @@ export function addStatusGauges({ metrics, requests, steering, budgets }: Servic
     this.set(Number(steering.reloadError !== undefined));
   });
   metrics.gauge('budget_remaining_usd', 'The limit, less all that is spent or held.', ['budget'], async function () {
-    const standings = await budgets.standings().catch(() => []);
+    const statuses = await budgets.statuses().catch(() => []);
     this.reset();
-    for (const { name, limitUsd, spentUsd } of standings) this.set({ budget: name }, limitUsd - spentUsd);
+    for (const { name, remainingUsd } of statuses) this.set({ budget: name }, remainingUsd);
   });
 }

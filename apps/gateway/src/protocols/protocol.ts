@@ -10,6 +10,8 @@ export interface Bill {
   model: string;
   costUsd: number | null;
   savedUsd: number | null;
+  /** Present when nothing confirmed the answer. */
+  bestEffort?: true;
 }
 
 export interface ReplyStream {

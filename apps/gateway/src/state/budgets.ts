@@ -1,17 +1,19 @@
 import { DaaError, errorMessage, type Budget } from '@daa/spec';
 import type { Allowance, Log } from '../settings.ts';
-import type { Account, Ledger } from './stores.ts';
+import type { Account, Hold, Ledger } from './stores.ts';
 
 const NANO = 1e9;
 /** How much of an ISO date names the period. */
-const DATE_LENGTHS = { day: 10, month: 7, ever: 0 };
+const DATE_LENGTHS = { day: 10, month: 7 };
 
-interface BudgetStanding {
+interface BudgetStatus {
   name: string;
   period: Allowance['period'];
   limitUsd: number;
-  /** Includes what is held for calls in progress. */
-  spentUsd: number;
+  /** The limit, less all that is spent or held. */
+  remainingUsd: number;
+  /** What calls in progress hold. */
+  heldUsd: number;
 }
 
 /** The gateway's budgets by name. Whatever is charged to one is charged to `total` too. */
@@ -28,54 +30,64 @@ export class Budgets {
     this.#log = log;
   }
 
-  /** Undefined when nothing limits this spender. */
-  of(spender?: string): Budget | undefined {
-    const names = ['total', spender].filter((name): name is string => name !== undefined && this.#limited.has(name));
+  /** One budget that charges all these spenders. Undefined when nothing limits them. */
+  of(...spenders: string[]): Budget | undefined {
+    const names = ['total', ...spenders].filter((name) => this.#limited.has(name));
     if (names.length === 0) return undefined;
+    // Questions asked together get one reading, so that a hold cannot fall between what remains and what is held.
+    let reading: Promise<BudgetStatus[]> | undefined;
+    const read = (): Promise<BudgetStatus[]> => {
+      if (!reading) queueMicrotask(() => (reading = undefined));
+      return (reading ??= this.statuses(names));
+    };
     return {
       reserve: async (usd) => {
         // A hold is settled in the period in which it was made.
-        const accounts = this.#accounts(names);
-        const held = Math.ceil(usd * NANO);
-        if (!(await failClosed(() => this.#ledger.hold(accounts, held)))) return undefined;
-        return { settle: (spentUsd) => this.#correct(accounts, Math.round(spentUsd * NANO) - held) };
+        const hold = await this.#ledger.hold(this.#accounts(names), Math.ceil(usd * NANO)).catch(failClosed);
+        return hold && { settle: (spentUsd) => this.#settle(hold, spentUsd) };
       },
-      remainingUsd: async () =>
-        Math.min(...(await this.standings(names)).map(({ limitUsd, spentUsd }) => limitUsd - spentUsd)),
+      remainingUsd: async () => least(await read(), ({ remainingUsd }) => remainingUsd),
+      async heldUsd() {
+        // Only the tightest budget counts, and that may be another one once the holds are gone.
+        const statuses = await read();
+        const withoutHolds = least(statuses, ({ remainingUsd, heldUsd }) => remainingUsd + heldUsd);
+        return withoutHolds - least(statuses, ({ remainingUsd }) => remainingUsd);
+      },
     };
   }
 
-  async standings(names = [...this.#limited.keys()]): Promise<BudgetStanding[]> {
+  async statuses(names = [...this.#limited.keys()]): Promise<BudgetStatus[]> {
     if (names.length === 0) return [];
-    const totals = await failClosed(() => this.#ledger.totals(this.#accounts(names)));
+    const balances = await this.#ledger.balances(this.#accounts(names)).catch(failClosed);
     return names.map((name, index) => {
-      const { period, budgetUsd } = this.#limited.get(name)!;
-      return { name, period, limitUsd: budgetUsd!, spentUsd: totals[index]! / NANO };
+      const { period, budgetUsd = 0 } = this.#limited.get(name)!;
+      const { total, held } = balances[index]!;
+      return { name, period, limitUsd: budgetUsd, remainingUsd: budgetUsd - total / NANO, heldUsd: held / NANO };
     });
   }
 
   #accounts(names: string[]): Account[] {
-    const date = new Date(this.#clock()).toISOString();
     return names.map((name) => {
       const { period, budgetUsd } = this.#limited.get(name)!;
-      return { name: `${name}:${date.slice(0, DATE_LENGTHS[period]) || period}`, limit: Math.round(budgetUsd! * NANO) };
+      const span = period === 'ever' ? period : new Date(this.#clock()).toISOString().slice(0, DATE_LENGTHS[period]);
+      return { name: `${name}:${span}`, limit: Math.round(budgetUsd! * NANO) };
     });
   }
 
-  // The answer is paid for, so the client gets it even if the books cannot be corrected.
-  async #correct(accounts: Account[], amount: number): Promise<void> {
+  // The answer is paid for, so the client gets it even if the ledger cannot be corrected.
+  async #settle(hold: Hold, spentUsd: number): Promise<void> {
     try {
-      await this.#ledger.adjust(accounts, amount);
+      await hold.settle(Math.round(spentUsd * NANO));
     } catch (error) {
       this.#log(`A hold could not be settled, and stays counted as spent: ${errorMessage(error)}`);
     }
   }
 }
 
-async function failClosed<Result>(work: () => Result | Promise<Result>): Promise<Result> {
-  try {
-    return await work();
-  } catch (cause) {
-    throw new DaaError('budget-unavailable', `The budget cannot be checked: ${errorMessage(cause)}`, { cause });
-  }
+function least(statuses: BudgetStatus[], amount: (status: BudgetStatus) => number): number {
+  return Math.min(...statuses.map(amount));
+}
+
+function failClosed(cause: unknown): never {
+  throw new DaaError('budget-unavailable', `The budget cannot be checked: ${errorMessage(cause)}`, { cause });
 }

@@ -3,24 +3,11 @@ import { DaaError, errorMessage, InputError, type WarmthStore } from '@daa/spec'
 import { Redis } from 'ioredis';
 import { Fault } from '../http/fault.ts';
 import type { Log, Settings } from '../settings.ts';
-import type { Account, Ledger, Memory, Stores } from './stores.ts';
+import { DATA_LOST, EPOCH_KEY, redisLedger } from './redis-ledger.ts';
+import type { Memory, Stores } from './stores.ts';
 
 const COMMAND_TIMEOUT_MS = 5000;
 const PREFIX = 'daa:v1:';
-/** Written once. A server that has lost it has lost the totals too. */
-const EPOCH_KEY = 'epoch';
-const DATA_LOST = 'Redis has lost its data. Restore it, or restart the gateway to count from zero';
-
-// KEYS: the epoch, then the accounts. ARGV: the epoch, the amount, then a limit for each account if it is a hold.
-const ADD_SCRIPT = `
-if redis.call('GET', KEYS[1]) ~= ARGV[1] then
-  return redis.error_reply('${DATA_LOST}')
-end
-for i = 3, #ARGV do
-  if tonumber(redis.call('GET', KEYS[i - 1]) or 0) + tonumber(ARGV[2]) > tonumber(ARGV[i]) then return 0 end
-end
-for i = 2, #KEYS do redis.call('INCRBY', KEYS[i], ARGV[2]) end
-return 1`;
 
 /** The stores that replicas share through Redis or Valkey. */
 export async function redisStores(url: string, settings: Settings, log: Log): Promise<Stores> {
@@ -68,17 +55,6 @@ async function connect(redis: Redis): Promise<string> {
     redis.disconnect();
     throw new DaaError('budget-unavailable', `Redis cannot be reached: ${errorMessage(fault ?? error)}`);
   }
-}
-
-function redisLedger(redis: Redis, epoch: string): Ledger {
-  const keysOf = (accounts: readonly Account[]): string[] => accounts.map(({ name }) => `account:${name}`);
-  const add = (accounts: readonly Account[], ...numbers: number[]): Promise<unknown> =>
-    redis.eval(ADD_SCRIPT, accounts.length + 1, EPOCH_KEY, ...keysOf(accounts), epoch, ...numbers);
-  return {
-    hold: async (accounts, amount) => (await add(accounts, amount, ...accounts.map(({ limit }) => limit))) === 1,
-    adjust: async (accounts, amount) => void (await add(accounts, amount)),
-    totals: async (accounts) => (await redis.mget(keysOf(accounts))).map(Number),
-  };
 }
 
 function redisMemory(redis: Redis, { memoryTtlMs }: Settings): Memory {

@@ -6,15 +6,30 @@ export interface Account {
   limit: number;
 }
 
+export interface Balance {
+  /** All that is spent or held. */
+  total: number;
+  /** The part of the total that living processes have yet to settle. */
+  held: number;
+}
+
+export interface Hold {
+  settle(spent: number): Promise<void>;
+}
+
+/** A hold that its process has not renewed for this long will never be settled, so nobody waits for it. */
+export const HOLD_LEASE_MS = 10_000;
+
 /**
  * One running total an account. A hold is added at once and corrected when it is settled,
  * so the holds of a process that dies stay counted as spent.
  */
 export interface Ledger {
   /** Adds the amount to all the accounts if it fits under every limit, and otherwise to none. */
-  hold(accounts: readonly Account[], amount: number): boolean | Promise<boolean>;
-  adjust(accounts: readonly Account[], amount: number): void | Promise<void>;
-  totals(accounts: readonly Account[]): number[] | Promise<number[]>;
+  hold(accounts: readonly Account[], amount: number): Promise<Hold | undefined>;
+  balances(accounts: readonly Account[]): Promise<Balance[]>;
+  /** Extends the lease of this process's holds. */
+  renew(): Promise<void>;
 }
 
 /** Text that may be forgotten. Writing never fails. */

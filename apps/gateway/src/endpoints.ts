@@ -18,7 +18,7 @@ const PROTOCOLS = { '/v1/chat/completions': chat, '/v1/responses': responses, '/
 const ADMIN_PATHS = ['/', '/metrics'];
 const DASHBOARD_HEADERS = { refresh: '10', 'cache-control': 'no-store', 'x-frame-options': 'DENY' };
 
-export function createRoutes(service: Service): Hono<Bindings> {
+export function createEndpoints(service: Service): Hono<Bindings> {
   const { access, names, settings, metrics } = service;
   const app = new Hono<Bindings>({ strict: false });
   const started = unixSeconds();

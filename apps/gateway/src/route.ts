@@ -1,0 +1,134 @@
+import { join, resolve } from 'node:path';
+import { createArbitrator, createDiversity } from '@daa/core';
+import {
+  InputError,
+  type Arbitrator,
+  type ArbitratorOptions,
+  type Encoder,
+  type Model,
+  type ModelRequest,
+  type Policy,
+  type StepOptions,
+  type StepResult,
+} from '@daa/spec';
+import type { Client } from './http/access.ts';
+import { RecordingFile } from './learning/recording-file.ts';
+import { Sampler } from './learning/sampler.ts';
+import { Steering, type Mode } from './learning/steering.ts';
+import type { Metrics } from './observe/metrics.ts';
+import type { GatewayOptions } from './options.ts';
+import type { Log, Settings } from './settings.ts';
+import type { Budgets } from './state/budgets.ts';
+import type { Stores } from './state/stores.ts';
+
+/** What a model's name in a request leads to: a route, or one model that is passed through. */
+export interface Target {
+  readonly name: string;
+  /** The model that answers when in doubt. */
+  readonly premium: Model;
+  readonly mode: Mode | 'pass-through';
+  /** `options` already hold the client's budget. */
+  step(request: ModelRequest, options: StepOptions, client: Client): Promise<StepResult>;
+}
+
+/** An arbitrated model, with its own pool, policy and bound. */
+export interface Route extends Target {
+  readonly mode: Mode;
+  readonly steering: Steering;
+  readonly sampler: Sampler;
+  /** Called every second. It never rejects. */
+  refresh(): Promise<void>;
+}
+
+export interface RoutePlan {
+  name: string;
+  options: ArbitratorOptions;
+  policyPath: string | undefined;
+}
+
+/** What all routes share. */
+export interface RouteContext extends Pick<GatewayOptions, 'encoderFor' | 'onDecision'> {
+  settings: Settings;
+  stores: Stores;
+  budgets: Budgets;
+  metrics: Metrics;
+  folder: string;
+  log: Log;
+  random: () => number;
+}
+
+export async function createRoute({ name, options, policyPath }: RoutePlan, context: RouteContext): Promise<Route> {
+  const { settings, stores, folder, log, encoderFor, onDecision } = context;
+  const { policy, premium, economy = [], diversity = createDiversity() } = options;
+  const recording = await prepareShadow(settings, options, folder, log);
+  const wiring = { ...options, policy: undefined, diversity };
+  const arbitrator = createArbitrator(wiring);
+  const arbitratorFor = arbitratorMaker(wiring, encoderFor);
+  const steering = new Steering({ settings, ledger: stores.ledger, log, policyPath, arbitratorFor });
+  await steering.start(policy);
+  const sampler = new Sampler({ ...context, onDecision, arbitrator, steering, premium, economy, diversity, recording });
+  return {
+    name,
+    premium,
+    steering,
+    sampler,
+    get mode() {
+      return steering.mode;
+    },
+    refresh: () => steering.refresh(),
+    async step(request, stepOptions) {
+      const { mode, loaded } = steering;
+      if (mode === 'untrained') return arbitrator.step(request, stepOptions);
+      if (mode === 'policy' && loaded) {
+        const result = await loaded.arbitrator.step(request, stepOptions);
+        sampler.audit(request, result, loaded);
+        return result;
+      }
+      const result = await arbitrator.step(request, { ...stepOptions, model: premium.name });
+      sampler.shadow(request, result);
+      return result;
+    },
+  };
+}
+
+export function passThrough(model: Model, arbitrator: Arbitrator): Target {
+  return {
+    name: model.name,
+    premium: model,
+    mode: 'pass-through',
+    step: (request, options) => arbitrator.step(request, { ...options, model: model.name }),
+  };
+}
+
+/** Policies come and go, but an encoder may hold a model in memory, so each is made once. */
+function arbitratorMaker(
+  wiring: ArbitratorOptions,
+  encoderFor: GatewayOptions['encoderFor'],
+): (policy: Policy) => Promise<Arbitrator> {
+  const encoders = new Map<string | undefined, Encoder | undefined>();
+  return async (policy) => {
+    const id = policy.pins?.encoder;
+    if (id !== undefined && !wiring.encoder && !encoders.has(id)) encoders.set(id, await encoderFor?.(id));
+    return createArbitrator({ ...wiring, policy, encoder: wiring.encoder ?? encoders.get(id) });
+  };
+}
+
+async function prepareShadow(
+  { shadow, stateFolder }: Settings,
+  { premium, economy = [] }: ArbitratorOptions,
+  folder: string,
+  log: Log,
+): Promise<RecordingFile | undefined> {
+  if (!shadow) return undefined;
+  if (economy.length === 0) throw new InputError('gateway: shadow: needs at least one economy model');
+  const unpriced = [premium, ...economy].find(({ price }) => !price);
+  if (unpriced) throw new InputError(`gateway: shadow: needs a price for every model, and "${unpriced.name}" has none`);
+  if (!shadow.recordPrompts) {
+    log('Shadow mode counts agreement and writes no recording. Training needs one: set gateway.shadow.recordPrompts.');
+    return undefined;
+  }
+  const recording = new RecordingFile(resolve(folder, shadow.recording ?? join(stateFolder, 'shadow.jsonl')), log);
+  await recording.check();
+  log(`Shadow mode records prompts and answers in ${recording.path}.`);
+  return recording;
+}
