@@ -8,10 +8,10 @@ const kits = ['spec', 'stats', 'io'];
 
 /** The DAA packages that each folder's source may import. */
 const graph = {
-  'packages/spec': [],
+  'packages/spec': ['io'],
   'packages/report': [],
   'packages/stats': ['spec'],
-  'packages/io': ['spec'],
+  'packages/io': [],
   ...Object.fromEntries(standalone.map((name) => [`packages/${name}`, kits])),
   'packages/engine': [...kits, 'retry', 'policy-ppo'],
   'packages/router': [...kits, 'engine', 'diversity', 'policy-ppo'],

@@ -3,10 +3,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
+import { writeAtomically } from '@daa/io';
 import { policyFrom } from '@daa/router';
 import { formatPercent } from '@daa/report';
 import { createRandom, type RecordedQuestion } from '@daa/spec';
-import { readRecording, writeAtomically } from '@daa/spec/files';
+import { readRecording } from '@daa/spec/files';
 import {
   crossValidate,
   evaluatePolicy,

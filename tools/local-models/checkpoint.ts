@@ -2,7 +2,7 @@ import { createWriteStream, existsSync, openSync, readSync } from 'node:fs';
 import { mkdir, rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { readJson } from '@daa/spec/files';
+import { readJson } from '@daa/io';
 import { z } from 'zod';
 
 export const TEXT_FILES = ['config.json', 'generation_config.json', 'tokenizer.json', 'tokenizer_config.json'];

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { readJson } from '@daa/spec/files';
+import { readJson } from '@daa/io';
 import { GGUFValueType, serializeGgufMetadata, type GGUFTypedMetadata } from '@huggingface/gguf';
 import { z } from 'zod';
 import type { Checkpoint } from './checkpoint.ts';

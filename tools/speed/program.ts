@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { writeJsonLines } from '@daa/spec/files';
+import { writeJsonLines } from '@daa/io';
 import { startVendorServer } from '@daa/test-support/vendors';
 import type { Feature, Work } from './measure.ts';
 import { conversationOf, prose, recordingFile, scratchPath, simulateRecording } from './workloads.ts';

@@ -1,8 +1,8 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { writeJsonLines } from '@daa/io';
 import type { Message } from '@daa/spec';
-import { writeJsonLines } from '@daa/spec/files';
 import { simulateRecording } from '../../apps/cli/src/commands/demo/simulate.ts';
 
 export { simulateRecording };

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { benchmarks } from '@daa/benchmarks';
+import { importDefault, validate } from '@daa/io';
 import { InputError, type Task, type TaskLoader, type TaskSource } from '@daa/spec';
-import { importDefault, validate } from '@daa/spec/files';
 import { z } from 'zod';
 
 const method = z.custom((value) => typeof value === 'function', 'expected a function');

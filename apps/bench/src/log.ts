@@ -1,9 +1,8 @@
-import { appendFileSync, existsSync } from 'node:fs';
-import { readFile, truncate } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { InputError, type RecordedQuestion, type Score } from '@daa/spec';
-import { fileError, readJsonLines, writeAtomically } from '@daa/spec/files';
+import { Journal, writeJsonLines } from '@daa/io';
 import { z } from 'zod';
 
 const LOG_VERSION = 1;
@@ -35,19 +34,23 @@ const episodeSchema = z.object({
   recording: z.array(z.custom<RecordedQuestion>()).optional(),
 });
 
-const lineSchema = z.discriminatedUnion('type', [
-  headerSchema,
-  episodeSchema,
-  z.object({
-    type: z.literal('score'),
-    arm: z.string(),
-    id: z.string(),
-    correct: z.boolean(),
-    metrics: z.record(z.string(), z.number()).optional(),
-  }),
-  // Written as each step ends, so that the bill includes episodes that a kill cut short.
-  z.object({ type: z.literal('spend'), purpose: z.enum(['agent', 'judge']), usd: z.number().optional() }),
-]);
+const lineSchema = z.discriminatedUnion(
+  'type',
+  [
+    headerSchema,
+    episodeSchema,
+    z.object({
+      type: z.literal('score'),
+      arm: z.string(),
+      id: z.string(),
+      correct: z.boolean(),
+      metrics: z.record(z.string(), z.number()).optional(),
+    }),
+    // Written as each step ends, so that the bill includes episodes that a kill cut short.
+    z.object({ type: z.literal('spend'), purpose: z.enum(['agent', 'judge']), usd: z.number().optional() }),
+  ],
+  'is not the log of a benchmark run',
+);
 
 export type Header = Omit<z.output<typeof headerSchema>, 'type' | 'version'>;
 export type EpisodeLine = z.output<typeof episodeSchema>;
@@ -65,27 +68,24 @@ export class BenchLog {
   /** A sum is undefined once a model without a price has been called. */
   readonly spentUsd: Record<'agent' | 'judge', number | undefined> = { agent: 0, judge: 0 };
   header!: Header;
+  readonly #journal: Journal<Line>;
 
   private constructor(folder: string) {
     this.path = join(folder, 'log.jsonl');
+    this.#journal = new Journal(this.path, { kind: 'the log of a benchmark run', firstKey: 'type' });
   }
 
   static async read(folder: string): Promise<BenchLog> {
     const log = new BenchLog(folder);
-    const bytes = await readFile(log.path).catch((cause: unknown) => Promise.reject(fileError(log.path, cause)));
-    if (!bytes.subarray(0, bytes.indexOf('\n')).includes('"header"'))
-      throw new InputError(`${log.path}: is not the log of a benchmark run`);
-    // A kill may have cut the last line short.
-    await truncate(log.path, bytes.lastIndexOf('\n') + 1);
-    for await (const { value } of readJsonLines(log.path, lineSchema)) log.#apply(value);
+    for await (const line of log.#journal.read(lineSchema)) log.#apply(line);
+    if (!log.header) throw new InputError(`${log.path}: is not the log of a benchmark run`);
     return log;
   }
 
   /** Starts a log, or takes up the one in the folder if it is of the same run. */
   static async open(folder: string, header: Header): Promise<BenchLog> {
     const { path } = new BenchLog(folder);
-    if (!existsSync(path))
-      await writeAtomically(path, `${JSON.stringify({ type: 'header', version: LOG_VERSION, ...header })}\n`);
+    if (!existsSync(path)) await writeJsonLines(path, [{ type: 'header', version: LOG_VERSION, ...header }]);
     const log = await BenchLog.read(folder);
     log.checkMatches(header);
     return log;
@@ -105,10 +105,9 @@ export class BenchLog {
   }
 
   add(line: Exclude<Line, { type: 'header' }>): void {
-    const text = JSON.stringify(line);
-    appendFileSync(this.path, `${text}\n`);
+    this.#journal.append(line);
     // Read back, so that a score is the same now as when it is worked out from the file.
-    this.#apply(JSON.parse(text) as Line);
+    this.#apply(JSON.parse(JSON.stringify(line)) as Line);
   }
 
   get(arm: string, id: string): Entry | undefined {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { createArbitrator, createDiversity } from '@daa/core';
+import { writeAtomically } from '@daa/io';
 import { createRandom, InputError, type Ask, type Model, type Task } from '@daa/spec';
-import { writeAtomically } from '@daa/spec/files';
 import { playEpisode, type Stage } from './episode.ts';
 import { BenchLog, type Entry, type Header } from './log.ts';
 import { ARM_KINDS, armsOf, type Arm, type ArmKind, type BenchOptions } from './options.ts';

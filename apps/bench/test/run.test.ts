@@ -1,8 +1,9 @@
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { writeJsonLines } from '@daa/io';
 import { ModelError } from '@daa/spec';
-import { readRecording, writeJsonLines } from '@daa/spec/files';
+import { readRecording } from '@daa/spec/files';
 import { checkTask, scriptedModel } from '@daa/spec/testing';
 import { scratchFolder } from '@daa/test-support';
 import { hasBrowser, openPage } from '@daa/test-support/browser';

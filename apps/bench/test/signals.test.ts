@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadBrowseCompPlus, loadPlanCraft, loadWorkBench } from '@daa/benchmarks';
+import { readLines } from '@daa/io';
 import { textOf } from '@daa/spec';
-import { readLines } from '@daa/spec/files';
 import { scriptedModel } from '@daa/spec/testing';
 import { dataPath, hasData, scratchFolder } from '@daa/test-support';
 import { plantedConflicts, queries, researcher, writeCorpus } from '@daa/test-support/corpus';

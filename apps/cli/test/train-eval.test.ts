@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { writeJsonLines } from '@daa/io';
 import { createRandom } from '@daa/spec';
-import { readRecording, writeJsonLines } from '@daa/spec/files';
+import { readRecording } from '@daa/spec/files';
 import { dataPath, hasData, scratchFolder } from '@daa/test-support';
 import { runDaa } from '@daa/test-support/cli';
 import { describe, expect, it } from 'vitest';

@@ -1,5 +1,6 @@
 import { join, resolve } from 'node:path';
 import { createArbitrator, createDiversity } from '@daa/core';
+import { Journal } from '@daa/io';
 import {
   InputError,
   type Arbitrator,
@@ -8,11 +9,11 @@ import {
   type Model,
   type ModelRequest,
   type Policy,
+  type RecordedQuestion,
   type StepOptions,
   type StepResult,
 } from '@daa/spec';
 import type { Client } from './http/access.ts';
-import { RecordingFile } from './learning/recording-file.ts';
 import { Sampler } from './learning/sampler.ts';
 import { Steering, type Mode } from './learning/steering.ts';
 import type { Metrics } from './observe/metrics.ts';
@@ -60,7 +61,7 @@ export interface RouteContext extends Pick<GatewayOptions, 'encoderFor' | 'onDec
 export async function createRoute({ name, options, policyPath }: RoutePlan, context: RouteContext): Promise<Route> {
   const { settings, stores, folder, log, encoderFor, onDecision } = context;
   const { policy, premium, economy = [], diversity = createDiversity() } = options;
-  const recording = await prepareShadow(settings, options, folder, log);
+  const recording = prepareShadow(settings, options, folder, log);
   const wiring = { ...options, policy: undefined, diversity };
   const arbitrator = createArbitrator(wiring);
   const arbitratorFor = arbitratorMaker(wiring, encoderFor);
@@ -113,12 +114,12 @@ function arbitratorMaker(
   };
 }
 
-async function prepareShadow(
+function prepareShadow(
   { shadow, stateFolder }: Settings,
   { premium, economy = [] }: ArbitratorOptions,
   folder: string,
   log: Log,
-): Promise<RecordingFile | undefined> {
+): Journal<RecordedQuestion> | undefined {
   if (!shadow) return undefined;
   if (economy.length === 0) throw new InputError('gateway: shadow: needs at least one economy model');
   const unpriced = [premium, ...economy].find(({ price }) => !price);
@@ -127,8 +128,10 @@ async function prepareShadow(
     log('Shadow mode counts agreement and writes no recording. Training needs one: set gateway.shadow.recordPrompts.');
     return undefined;
   }
-  const recording = new RecordingFile(resolve(folder, shadow.recording ?? join(stateFolder, 'shadow.jsonl')), log);
-  await recording.check();
+  const path = resolve(folder, shadow.recording ?? join(stateFolder, 'shadow.jsonl'));
+  const onRepair = (): void => log(`${path}: removed a half-written last line.`);
+  const recording = new Journal<RecordedQuestion>(path, { kind: 'a recording', firstKey: 'id', onRepair });
+  recording.open();
   log(`Shadow mode records prompts and answers in ${recording.path}.`);
   return recording;
 }

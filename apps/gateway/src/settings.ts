@@ -1,4 +1,4 @@
-import { isGzipPath, validate } from '@daa/spec/files';
+import { isGzipPath, validate } from '@daa/io';
 import { z } from 'zod';
 
 const MEGABYTE = 2 ** 20;

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
+import { writeAtomically } from '@daa/io';
 import { openaiCompatible } from '@daa/providers/openai';
 import { createRandom, textOf } from '@daa/spec';
-import { readRecording, writeAtomically } from '@daa/spec/files';
+import { readRecording } from '@daa/spec/files';
 import { dataPath, hasData, scratchFolder } from '@daa/test-support';
 import { trainPolicy } from '@daa/training';
 import { describe, expect, test } from 'vitest';

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeJsonLines } from '@daa/spec/files';
+import { writeJsonLines } from '@daa/io';
 import { checkTask } from '@daa/spec/testing';
 import { hasData } from '@daa/test-support';
 import { documents, queries, researcher, writeCorpus } from '@daa/test-support/corpus';

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeJsonLines } from '@daa/spec/files';
+import { writeJsonLines } from '@daa/io';
 import { checkTask } from '@daa/spec/testing';
 import { hasData, scratchFolder } from '@daa/test-support';
 import { useUpstream } from '@daa/test-support/upstream';

@@ -1,5 +1,5 @@
+import { readLines } from '@daa/io';
 import { messageOf } from '@daa/spec';
-import { readLines } from '@daa/spec/files';
 import { dataPath } from '@daa/test-support';
 
 const noJudge = { judge: () => Promise.reject(new Error('no judge was expected')), brokeOff: false };

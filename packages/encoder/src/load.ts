@@ -1,5 +1,5 @@
+import { readJson } from '@daa/io';
 import { errorMessage, InputError } from '@daa/spec';
-import { readJson } from '@daa/spec/files';
 import type { Embedder } from './embedder.ts';
 import { createEncoder, type TraceEncoder } from './encoder.ts';
 import { lexicalEmbedder } from './lexical.ts';

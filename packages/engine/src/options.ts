@@ -1,5 +1,5 @@
+import { partWith, validate } from '@daa/io';
 import { InputError, type Message, type ModelRequest, type Policy } from '@daa/spec';
-import { partWith, validate } from '@daa/spec/files';
 import { z } from 'zod';
 
 /** The longest delay that a timer can hold. */

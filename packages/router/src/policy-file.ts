@@ -1,5 +1,5 @@
+import { validate } from '@daa/io';
 import type { Certificate } from '@daa/spec';
-import { validate } from '@daa/spec/files';
 import { networkSchema, type NetworkWeights } from '@daa/policy-ppo';
 import { z } from 'zod';
 import { checkContents } from './check-contents.ts';

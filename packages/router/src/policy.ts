@@ -1,5 +1,5 @@
+import { readJson } from '@daa/io';
 import type { Policy } from '@daa/spec';
-import { readJson } from '@daa/spec/files';
 import { z } from 'zod';
 import { premiumOnlyPolicy } from '@daa/engine';
 import { learnedDecider } from './decide.ts';

@@ -1,4 +1,4 @@
-import { validate } from '@daa/spec/files';
+import { validate } from '@daa/io';
 import { z } from 'zod';
 
 /** The paper's four strategies, by action number. */

@@ -1,10 +1,11 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
+import { writeJsonLines } from '@daa/io';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { InputError } from '@daa/spec';
-import { readQuestions, readRecording, writeJsonLines } from '@daa/spec/files';
+import { readQuestions, readRecording } from '@daa/spec/files';
 import { scratchFolder } from '@daa/test-support';
 
 const answer = { text: 'Zwölf', correct: true, inputTokens: 3, outputTokens: 1, costUsd: 0.01 };

@@ -1,6 +1,6 @@
 import { decisionLog, hybridPolicy, judgeVerifier, loadPolicy, schemaVerifier, verifyPolicy } from '@daa/core';
+import { validate } from '@daa/io';
 import { InputError, type ArbitratorOptions, type Model, type Verifier } from '@daa/spec';
-import { validate } from '@daa/spec/files';
 import type { Grader } from '@daa/training';
 import { modelFrom } from './models.ts';
 import { encoderFor, partsFrom } from './parts.ts';

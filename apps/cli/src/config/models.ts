@@ -1,5 +1,5 @@
+import { hasMethod, validate } from '@daa/io';
 import { InputError, type Model } from '@daa/spec';
-import { hasMethod, validate } from '@daa/spec/files';
 import { besideConfig } from './read.ts';
 import { modelSchema } from './schema.ts';
 

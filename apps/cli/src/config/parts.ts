@@ -1,7 +1,7 @@
 import { createDiversity } from '@daa/diversity';
 import { builtInEmbedder, createEncoder, loadEncoder } from '@daa/encoder';
+import { validate } from '@daa/io';
 import { InputError, type Diversity, type Encoder } from '@daa/spec';
-import { validate } from '@daa/spec/files';
 import { besideConfig, readConfigFile } from './read.ts';
 import { partsSchema, type Config } from './schema.ts';
 

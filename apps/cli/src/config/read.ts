@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { importDefault, parseJson, readText } from '@daa/io';
 import { InputError } from '@daa/spec';
-import { importDefault, parseJson, readText } from '@daa/spec/files';
 
 /** The content of a JSON file, or the default export of a module. */
 export async function readConfigFile(path: string): Promise<unknown> {

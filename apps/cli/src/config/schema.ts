@@ -1,6 +1,6 @@
 import type { Extractor } from '@daa/diversity';
+import { partWith } from '@daa/io';
 import type { ArbitratorOptions, Diversity, Encoder, Model, Verifier } from '@daa/spec';
-import { partWith } from '@daa/spec/files';
 import type { Grader } from '@daa/training';
 import { z } from 'zod';
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
+import { readJson } from '@daa/io';
 import { costOf, usageOf, type DataSource, type RecordedQuestion } from '@daa/spec';
-import { readJson } from '@daa/spec/files';
 import { z } from 'zod';
 import { gradeZeroEval } from './zeroeval-grade.ts';
 import { ZEROEVAL_MODELS, type ZeroEvalSet } from './zeroeval-models.ts';

@@ -1,5 +1,5 @@
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
-import { parseJson } from '@daa/spec/files';
+import { parseJson } from '@daa/io';
 import { Fault } from './fault.ts';
 
 const MAX_NESTING = 128;

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { examine, premiumOnlyPolicy } from '@daa/engine';
+import type { Journal } from '@daa/io';
 import {
   DaaError,
   errorMessage,
@@ -12,6 +13,7 @@ import {
   type Model,
   type ModelRequest,
   type RecordedAnswer,
+  type RecordedQuestion,
   type StepResult,
 } from '@daa/spec';
 import { Activity } from '../activity.ts';
@@ -19,7 +21,6 @@ import { faultOf } from '../http/fault.ts';
 import type { Metrics } from '../observe/metrics.ts';
 import type { Log, Settings } from '../settings.ts';
 import type { Budgets } from '../state/budgets.ts';
-import type { RecordingFile } from './recording-file.ts';
 import type { LoadedPolicy, Steering } from './steering.ts';
 
 /** Samples past this many at once are skipped, so that slow models cannot fill the memory with waiting prompts. */
@@ -36,7 +37,7 @@ interface SamplerParts {
   budgets: Budgets;
   steering: Steering;
   metrics: Metrics;
-  recording: RecordingFile | undefined;
+  recording: Journal<RecordedQuestion> | undefined;
   random: () => number;
   onDecision: ArbitratorOptions['onDecision'];
   log: Log;
@@ -64,7 +65,9 @@ export class Sampler {
       const failures = asked.filter((call) => call.status === 'rejected').map(({ reason }) => reason as Error);
       const obstacle = failures.find((failure) => isOutOfBudget(failure) || signal.aborted || results.length === 0);
       if (obstacle) throw obstacle;
-      await recording?.append({
+      // Another process that shares the file may have left half a line.
+      recording?.open();
+      recording?.append({
         id: randomUUID(),
         messages: request.messages.map(withoutNative),
         tools: request.tools && [...request.tools],

@@ -1,5 +1,5 @@
+import { validate } from '@daa/io';
 import { errorMessage } from '@daa/spec';
-import { validate } from '@daa/spec/files';
 import { z } from 'zod';
 import { Fault } from '../http/fault.ts';
 

@@ -1,8 +1,6 @@
-import { mkdirSync } from 'node:fs';
-import { dirname } from 'node:path';
 import type { DatabaseSync } from 'node:sqlite';
+import { ensurePrivateFile, fileError } from '@daa/io';
 import { InputError } from '@daa/spec';
-import { fileError } from '@daa/spec/files';
 import { LRUCache } from 'lru-cache';
 import type { Settings } from '../settings.ts';
 import { SqliteLedger } from './sqlite-ledger.ts';
@@ -46,7 +44,7 @@ function boundedMemory({ memoryBytes, memoryTtlMs }: Settings): Memory {
 
 function openDatabase(path: string): DatabaseSync {
   try {
-    mkdirSync(dirname(path), { recursive: true });
+    ensurePrivateFile(path);
     // Loaded late, as some releases of Node print a warning for it.
     const database = new (process.getBuiltinModule('node:sqlite').DatabaseSync)(path);
     database.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);

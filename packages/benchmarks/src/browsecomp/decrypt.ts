@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { readText } from '@daa/io';
 import { InputError } from '@daa/spec';
-import { readText } from '@daa/spec/files';
 
 const KEY_SCRIPT = join('scripts_build_index', 'decrypt_dataset.py');
 

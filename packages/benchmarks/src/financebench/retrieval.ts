@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { fileError } from '@daa/spec/files';
+import { fileError } from '@daa/io';
 import { bm25Retriever, type Passage, type Retriever } from '../shared/search-index.ts';
 import type { FinanceQuestion } from './data.ts';
 

@@ -1,6 +1,6 @@
 import { basename, join } from 'node:path';
+import { readJson, validate } from '@daa/io';
 import { InputError } from '@daa/spec';
-import { readJson, validate } from '@daa/spec/files';
 import { z } from 'zod';
 import { listFiles } from '../shared/files.ts';
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
+import { readJson } from '@daa/io';
 import type { Episode, Task, TaskSource } from '@daa/spec';
-import { readJson } from '@daa/spec/files';
 import { z } from 'zod';
 import { indexCases, readOptions } from '../shared/cases.ts';
 import { createPlanCraftEnvironment, STEP_LIMIT, type PlanCraftExample } from './environment.ts';

@@ -1,5 +1,5 @@
+import { validate } from '@daa/io';
 import { InputError, type TaskSource } from '@daa/spec';
-import { validate } from '@daa/spec/files';
 import { z } from 'zod';
 
 export const countOption = z.coerce.number().int().positive();

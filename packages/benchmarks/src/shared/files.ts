@@ -1,6 +1,6 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { fileError, readJsonLines } from '@daa/spec/files';
+import { fileError, readJsonLines } from '@daa/io';
 import type { z } from 'zod';
 
 /** The paths of the matching files in a folder and below it, sorted. */

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { fileError, readText } from '@daa/io';
 import { InputError } from '@daa/spec';
-import { fileError, readText } from '@daa/spec/files';
 import { parse } from 'csv-parse/sync';
 import { DOMAINS, type Office, type Row } from './office.ts';
 import { parseCall, parseStringList } from './python-literals.ts';

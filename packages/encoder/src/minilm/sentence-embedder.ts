@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { callWorker, locateModel } from '@daa/spec/worker';
+import { callWorker, locateModel } from '@daa/io/worker';
 import type { Embedder } from '../embedder.ts';
 import type { EmbedderSetup } from './worker.ts';
 

@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
+import { INSTALL_TRANSFORMERS, loadingModel, serveCalls } from '@daa/io/worker';
 import { importOptional, InputError } from '@daa/spec';
-import { INSTALL_TRANSFORMERS, loadingModel, serveCalls } from '@daa/spec/worker';
 import type { DataType, Tensor } from '@huggingface/transformers';
 import { normalize } from '../vectors.ts';
 

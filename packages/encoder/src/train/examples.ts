@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
+import { readJsonLines, validate } from '@daa/io';
 import { InputError, traceOf, type Message, type RecordedQuestion } from '@daa/spec';
-import { messageSchema, readJsonLines, readRecording, validate } from '@daa/spec/files';
+import { messageSchema, readRecording } from '@daa/spec/files';
 import { z } from 'zod';
 
 /** A labelled trace, or a question of known difficulty. */

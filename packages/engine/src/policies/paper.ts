@@ -1,6 +1,6 @@
+import { validate } from '@daa/io';
 import { createNetwork, networkSchema, type NetworkWeights } from '@daa/policy-ppo';
 import { InputError, type Decision, type Policy, type StepState } from '@daa/spec';
-import { validate } from '@daa/spec/files';
 import { leaderOf, votersOf } from '../examine.ts';
 import { ANY_ENCODER } from '../options.ts';
 import { economyOf, escalate } from './moves.ts';

@@ -1,5 +1,5 @@
+import { validate } from '@daa/io';
 import { InputError, type Random } from '@daa/spec';
-import { validate } from '@daa/spec/files';
 import { networkSchema, toParameters, zeroParameters, type NetworkWeights, type FlatParameters } from '../weights.ts';
 
 interface NetworkShape {

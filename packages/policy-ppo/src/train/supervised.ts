@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
+import { validate } from '@daa/io';
 import { createRandom, InputError } from '@daa/spec';
-import { validate } from '@daa/spec/files';
 import { adamStep, createAdamState } from '@daa/stats';
 import { z } from 'zod';
 import { ActionDistribution, type Mask } from '../distribution.ts';

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
+import { validate } from '@daa/io';
 import { createRandom, InputError, type Env } from '@daa/spec';
-import { validate } from '@daa/spec/files';
 import { createAdamState, type AdamState } from '@daa/stats';
 import { z } from 'zod';
 import { networkOver, type Network } from '../network.ts';

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
+import { parseJson } from '@daa/io';
 import type { Capabilities } from '@daa/spec';
-import { parseJson } from '@daa/spec/files';
 import { supportsTools } from './template.ts';
 
 /** What a model's folder says that it can do. A hub model's files are not at hand before its first call. */

@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import { callWorker, locateModel } from '@daa/io/worker';
 import {
   costOf,
   countImages,
@@ -15,7 +16,6 @@ import {
   type ModelRequest,
   type Price,
 } from '@daa/spec';
-import { callWorker, locateModel } from '@daa/spec/worker';
 import { checkSettings, type ModelSettings } from '../core/settings.ts';
 import { folderCapabilities } from './folder.ts';
 import { splitToolCalls } from './template.ts';

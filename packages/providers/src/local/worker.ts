@@ -1,5 +1,5 @@
+import { INSTALL_TRANSFORMERS, loadingModel, serveCalls } from '@daa/io/worker';
 import { importOptional, type ModelFault, type ModelRequest } from '@daa/spec';
-import { INSTALL_TRANSFORMERS, loadingModel, serveCalls } from '@daa/spec/worker';
 import type { DataType, PreTrainedTokenizer, Tensor } from '@huggingface/transformers';
 import { StopFilter } from '../core/stop-filter.ts';
 import { supportsTools, templateMessages } from './template.ts';

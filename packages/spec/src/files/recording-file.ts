@@ -1,9 +1,8 @@
+import { readJsonLines, validate, type Line } from '@daa/io';
 import { z } from 'zod';
 import { InputError } from '../errors.ts';
 import type { Question, RecordedAnswer, RecordedQuestion } from '../recording.ts';
 import { messageSchema, toolSchema } from './conversation-schema.ts';
-import { readJsonLines, type Line } from './read.ts';
-import { validate } from './validate.ts';
 
 // Exporters write null for a field that has no value.
 function optional<Schema extends z.ZodType>(schema: Schema): z.ZodOptional<z.ZodType<z.output<Schema> | undefined>> {

@@ -1,3 +1,1 @@
-export * from './call.ts';
-export * from './model-files.ts';
-export * from './serve.ts';
+export * from '@daa/io/worker';

@@ -10,7 +10,7 @@ import {
   type Model,
   type ModelRequest,
 } from '@daa/spec';
-import type { Journal, JournalEntry } from './journal.ts';
+import type { JournalEntry, Purchases } from './journal.ts';
 import { patientBudget } from './patient-budget.ts';
 
 /** A model that fails this often in a row is down or misconfigured, and is not asked again. */
@@ -19,7 +19,7 @@ const MAX_FAILURES_IN_A_ROW = 5;
 const DEADLINE_MS = 6 * 3_600_000;
 
 export interface BuyerOptions {
-  journal: Journal;
+  journal: Purchases;
   diversity: Diversity;
   budgetUsd: number | undefined;
   signal: AbortSignal | undefined;
@@ -71,7 +71,7 @@ export class Buyer {
       if (isOutage(error)) this.#streaks.set(model, streak() + 1);
     }
     this.spentUsd += spentUsd;
-    if (answer || spentUsd > 0) journal.add({ slot, spentUsd, ...(answer && keep?.(answer)) });
+    if (answer || spentUsd > 0) journal.append({ version: 1, slot, spentUsd, ...(answer && keep?.(answer)) });
     return answer;
   }
 

@@ -1,7 +1,6 @@
-import { appendFileSync, existsSync } from 'node:fs';
-import { mkdir, readFile, rm, truncate } from 'node:fs/promises';
-import { dirname } from 'node:path';
-import { fileError, readJsonLines, recordedSampleSchema } from '@daa/spec/files';
+import { existsSync } from 'node:fs';
+import { Journal } from '@daa/io';
+import { recordedSampleSchema } from '@daa/spec/files';
 import { z } from 'zod';
 
 const entrySchema = z.object({
@@ -14,40 +13,15 @@ const entrySchema = z.object({
   verdict: z.object({ reference: z.string(), correct: z.boolean() }).optional(),
 });
 
-export type JournalEntry = Omit<z.output<typeof entrySchema>, 'version'>;
+export type JournalEntry = z.output<typeof entrySchema>;
+export type Purchases = Journal<JournalEntry>;
 
 /** Holds each paid result from the moment that it arrives until the recording is complete. */
-export class Journal {
-  readonly #path: string;
+export function purchasesFor(recordingPath: string): Purchases {
+  return new Journal(`${recordingPath}.journal`, { kind: "a recorder's journal", firstKey: 'version' });
+}
 
-  constructor(recordingPath: string) {
-    this.#path = `${recordingPath}.journal`;
-  }
-
-  async read(): Promise<JournalEntry[]> {
-    if (!existsSync(this.#path)) return [];
-    // A kill may have cut the last line short.
-    await truncate(this.#path, (await readFile(this.#path)).lastIndexOf('\n') + 1);
-    const entries: JournalEntry[] = [];
-    for await (const { value } of readJsonLines(this.#path, entrySchema)) entries.push(value);
-    return entries;
-  }
-
-  /** Finds out that the folder cannot be written before any money is spent. */
-  async open(): Promise<void> {
-    try {
-      await mkdir(dirname(this.#path), { recursive: true });
-      appendFileSync(this.#path, '');
-    } catch (cause) {
-      throw fileError(this.#path, cause);
-    }
-  }
-
-  add(entry: JournalEntry): void {
-    appendFileSync(this.#path, `${JSON.stringify({ version: 1, ...entry })}\n`);
-  }
-
-  remove(): Promise<void> {
-    return rm(this.#path, { force: true });
-  }
+export async function readPurchases(recordingPath: string): Promise<JournalEntry[]> {
+  const journal = purchasesFor(recordingPath);
+  return existsSync(journal.path) ? Array.fromAsync(journal.read(entrySchema)) : [];
 }

@@ -12,7 +12,7 @@ import {
   type RecordedSample,
 } from '@daa/spec';
 import { readRecording } from '@daa/spec/files';
-import { Journal, type JournalEntry } from './journal.ts';
+import { readPurchases, type JournalEntry } from './journal.ts';
 
 /** One answer of one model to one question. */
 export interface Slot {
@@ -77,7 +77,7 @@ export async function planRecording(tasks: readonly Question[], options: PlanOpt
       `${out}: holds the question ${JSON.stringify(stray.id)}, which the tasks do not. Record to another file.`,
     );
 
-  const entries = await new Journal(out).read();
+  const entries = await readPurchases(out);
   const entriesOf = Map.groupBy(entries, (entry) => entry.slot);
   const questions = [...wanted].map(([key, question]): PlannedQuestion => {
     const slots = [premium, ...economy].flatMap((model) => {

@@ -1,4 +1,6 @@
+import { rm } from 'node:fs/promises';
 import { createDiversity } from '@daa/diversity';
+import { writeJsonLines } from '@daa/io';
 import {
   answerOf,
   DaaError,
@@ -13,11 +15,10 @@ import {
   type RecordedSample,
   type Reply,
 } from '@daa/spec';
-import { writeJsonLines } from '@daa/spec/files';
 import pLimit from 'p-limit';
 import { Buyer } from './buyer.ts';
 import { compareWith, concludesWithLabel, expectedReply, gradeByJudge, type Grader } from './grade.ts';
-import { Journal } from './journal.ts';
+import { purchasesFor, type Purchases } from './journal.ts';
 import { digestOf, type PlannedQuestion, type RecordingPlan, type Slot } from './plan.ts';
 
 export interface RecordOptions {
@@ -48,7 +49,7 @@ export interface RecordResult {
 interface Job extends Pick<RecordOptions, 'judge' | 'grade'> {
   diversity: Diversity;
   buyer: Buyer;
-  journal: Journal;
+  journal: Purchases;
   unreadable: number;
 }
 
@@ -57,8 +58,8 @@ export async function record(plan: RecordingPlan, options: RecordOptions = {}): 
   const { budgetUsd, concurrency = 8, diversity = createDiversity(), judge, grade, signal, onProgress } = options;
   if (judge && !judge.price)
     throw new InputError(`${judge.name}: has no price, so its calls could not be counted. Set its "price".`);
-  const journal = new Journal(plan.out);
-  await journal.open();
+  const journal = purchasesFor(plan.out);
+  journal.open();
   const buyer = new Buyer({
     journal,
     diversity,
@@ -83,7 +84,7 @@ export async function record(plan: RecordingPlan, options: RecordOptions = {}): 
   const questions = graded.filter((question) => Object.keys(question.answers).length > 0);
   if (questions.length > 0) await writeJsonLines(plan.out, questions);
   const missing = slots.filter((slot) => slot.answer?.correct === undefined).length;
-  if (missing === 0 || plan.spentUsd + buyer.spentUsd + questions.length === 0) await journal.remove();
+  if (missing === 0 || plan.spentUsd + buyer.spentUsd + questions.length === 0) await rm(journal.path);
   const failures = [...buyer.failures].map(([model, failure]) => ({ model, ...failure }));
   return {
     questions,
@@ -161,7 +162,7 @@ async function gradeAnswer(
         (await job.buyer.buy(slot.id, model, request)) ??
         Promise.reject(new DaaError('no-answer', 'The judge was not heard')),
     });
-    job.journal.add({ slot: slot.id, spentUsd: 0, verdict: { reference: digest, correct } });
+    job.journal.append({ version: 1, slot: slot.id, spentUsd: 0, verdict: { reference: digest, correct } });
     return correct;
   } catch (error) {
     if (error instanceof DaaError) return undefined;

@@ -1,5 +1,5 @@
+import type { Line } from '@daa/io';
 import { errorMessage, InputError } from '@daa/spec';
-import type { Line } from '@daa/spec/files';
 import { parse, type Info, type Options } from 'csv-parse/sync';
 
 const COLUMN_NAMES = {

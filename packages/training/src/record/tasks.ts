@@ -1,5 +1,6 @@
+import { readText } from '@daa/io';
 import type { Question } from '@daa/spec';
-import { readQuestions, readText } from '@daa/spec/files';
+import { readQuestions } from '@daa/spec/files';
 import { readTaskTable } from './task-table.ts';
 
 /** Reads a task file: a table if it is named `.csv` or `.tsv`, and JSON Lines otherwise. */

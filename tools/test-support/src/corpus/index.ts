@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { writeJsonLines } from '@daa/io';
 import { textOf, type ModelRequest, type TaskReply } from '@daa/spec';
-import { writeJsonLines } from '@daa/spec/files';
 import { scratchFolder } from '../index.ts';
 
 /** Invented facts. Each has three sources: where their years differ, a conflict is planted; `null` does not say. */

@@ -10,8 +10,8 @@ import {
   type BenchSummary,
 } from '@daa/bench';
 import { benchmarks } from '@daa/benchmarks';
+import { writeJsonLines } from '@daa/io';
 import { InputError, type Task } from '@daa/spec';
-import { writeJsonLines } from '@daa/spec/files';
 import { loadConfig } from '../../config/load.ts';
 import { dataFolder } from '../../data/locate.ts';
 import { note, print, table, withProgress, type OnProgress } from '../../output.ts';

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { createInterface } from 'node:readline/promises';
 import type { BenchOptions } from '@daa/bench';
+import { readText } from '@daa/io';
 import { InputError, textOf, type Escalation, type Task } from '@daa/spec';
-import { readText } from '@daa/spec/files';
 import pLimit from 'p-limit';
 import { loadConfig, withPolicy, type LoadedConfig } from '../../config/load.ts';
 import { note } from '../../output.ts';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
+import { writeJsonLines } from '@daa/io';
 import type { DataSource, RecordedQuestion } from '@daa/spec';
-import { writeJsonLines } from '@daa/spec/files';
 import { fetchSource } from '../../data/download.ts';
 import { dataFolder } from '../../data/locate.ts';
 import { zeroEvalRecording, zeroEvalSource } from '../../data/zeroeval.ts';

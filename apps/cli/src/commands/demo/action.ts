@@ -1,8 +1,8 @@
 import { agreementPolicy } from '@daa/engine';
+import { writeJsonLines } from '@daa/io';
 import { policyFrom } from '@daa/router';
 import { formatPercent } from '@daa/report';
 import { textOf, type RecordedQuestion } from '@daa/spec';
-import { writeJsonLines } from '@daa/spec/files';
 import { evaluatePolicy, trainPolicy, type PolicyEvaluation } from '@daa/training';
 import { print, table, withProgress } from '../../output.ts';
 import type { DemoFlags } from './define.ts';

@@ -1,7 +1,7 @@
 import { builtInEmbedder, createEncoder, loadEncoder, type TraceEncoder } from '@daa/encoder';
 import { evaluateEncoder, readExamples, trainEncoder, type EvaluationRow, type Example } from '@daa/encoder/train';
+import { writeAtomically } from '@daa/io';
 import { formatPercent } from '@daa/report';
-import { writeAtomically } from '@daa/spec/files';
 import { checkOutputPath } from '../../output-path.ts';
 import { print, table, withProgress } from '../../output.ts';
 import type { EncoderEvalFlags, EncoderTrainFlags } from './define.ts';

@@ -1,7 +1,8 @@
 import { basename } from 'node:path';
+import { writeAtomically } from '@daa/io';
 import { loadPolicy } from '@daa/router';
 import { InputError } from '@daa/spec';
-import { readRecording, writeAtomically } from '@daa/spec/files';
+import { readRecording } from '@daa/spec/files';
 import {
   caveatsOf,
   comparisonPage,

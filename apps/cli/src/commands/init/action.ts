@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
+import { writeAtomically } from '@daa/io';
 import { InputError } from '@daa/spec';
-import { writeAtomically } from '@daa/spec/files';
 import { print } from '../../output.ts';
 import type { InitFlags } from './define.ts';
 
@@ -28,7 +28,7 @@ export async function init(flags: InitFlags): Promise<void> {
     ...vendors.map(({ provider, economy }) => ({ provider, model: economy })),
   ];
   const config = { premium: lead.premium, models: Object.fromEntries(entries.map((entry) => [entry.model, entry])) };
-  await writeAtomically(flags.out, `${JSON.stringify(config, null, 2)}\n`);
+  await writeAtomically(flags.out, `${JSON.stringify(config, null, 2)}\n`, { mode: 0o666 });
 
   const economy = Object.keys(config.models).filter((name) => name !== config.premium);
   print(flags, { file: flags.out, ...config }, () =>

@@ -1,6 +1,6 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { fileError, writeAtomically } from '@daa/spec/files';
+import { fileError, writeAtomically } from '@daa/io';
 import { print, table, withProgress } from '../../output.ts';
 import { SUMMARY_HEAD, summaryCells } from '../sim/summary-table.ts';
 import type { PaperFlags } from './define.ts';

@@ -1,5 +1,6 @@
 import { text as readStream } from 'node:stream/consumers';
 import { createArbitrator } from '@daa/core';
+import { readJson } from '@daa/io';
 import { formatUsd } from '@daa/report';
 import {
   argumentsText,
@@ -9,7 +10,7 @@ import {
   type DecisionRecord,
   type Message,
 } from '@daa/spec';
-import { readJson, toolSchema } from '@daa/spec/files';
+import { toolSchema } from '@daa/spec/files';
 import { loadConfig } from '../../config/load.ts';
 import { note, print, table } from '../../output.ts';
 import type { RunFlags } from './define.ts';

@@ -1,6 +1,6 @@
+import { writeAtomically } from '@daa/io';
 import { formatPercent } from '@daa/report';
 import { BASELINES, evaluatePolicy, solveOptimum, type SimOptions, type SimPolicy, type Summary } from '@daa/sim';
-import { writeAtomically } from '@daa/spec/files';
 import { print, table, withProgress } from '../../output.ts';
 import { checkpointing } from './checkpoint-file.ts';
 import type { SimFlags } from './define.ts';

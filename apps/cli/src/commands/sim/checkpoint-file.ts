@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
+import { readJson, writeAtomically } from '@daa/io';
 import { checkpointSchema, type PpoOptions } from '@daa/policy-ppo/train';
 import { simOptionsSchema, type SimOptions } from '@daa/sim';
 import { InputError } from '@daa/spec';
-import { readJson, writeAtomically } from '@daa/spec/files';
 import { z } from 'zod';
 import type { SimFlags } from './define.ts';
 

@@ -1,4 +1,5 @@
-import { readRecording, writeAtomically } from '@daa/spec/files';
+import { writeAtomically } from '@daa/io';
+import { readRecording } from '@daa/spec/files';
 import { caveatsOf, spendingTable, summaryTable, trainPolicy, type Training } from '@daa/training';
 import { loadParts } from '../../config/parts.ts';
 import { checkOutputPath } from '../../output-path.ts';

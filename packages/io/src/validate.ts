@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { errorMessage, InputError } from '../errors.ts';
+import { errorMessage, InputError } from './errors.ts';
 
 /** Checks a value against a schema. The error names the place (such as a file and line), the field and the cause. */
 export function validate<Schema extends z.ZodType>(schema: Schema, value: unknown, place: string): z.output<Schema> {

@@ -1,8 +1,8 @@
 import { createReadStream } from 'node:fs';
-import { pipeline, type Readable } from 'node:stream';
+import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import type { z } from 'zod';
-import { DaaError, errorMessage, InputError } from '../errors.ts';
+import { DaaError, errorMessage, InputError } from './errors.ts';
 import { parseJson, validate } from './validate.ts';
 
 /** The most characters in a line of a JSON Lines file, or in a file that is read whole. */
@@ -11,6 +11,9 @@ export const MAX_TEXT_LENGTH = 256 * 2 ** 20;
 const FILE_FAULTS: Record<string, string> = {
   ENOENT: 'no such file',
   EISDIR: 'is a folder, not a file',
+  ENOSPC: 'the disk is full',
+  EDQUOT: 'the disk quota is used up',
+  EFBIG: 'has reached the largest size that the system allows',
   EACCES: 'permission denied',
   ERR_ENCODING_INVALID_ENCODED_DATA: 'is not UTF-8 text; save it as UTF-8',
   Z_DATA_ERROR: 'is not a valid gzip file',
@@ -27,13 +30,22 @@ export function isGzipPath(path: string): boolean {
   return /\.gz$/i.test(path);
 }
 
-async function* readChunks(path: string): AsyncGenerator<string> {
-  const file = createReadStream(path, { highWaterMark: 2 ** 20 });
-  // The pipeline hands a fault of either stream to the loop below.
-  const bytes: Readable = isGzipPath(path) ? pipeline(file, createGunzip({ chunkSize: 2 ** 20 }), () => {}) : file;
+/** Streams the bytes of a file, unpacked if it is named `.gz`. `length` stops short of the end. */
+export async function* readBytes(path: string, length = Infinity): AsyncGenerator<Buffer> {
+  const file = createReadStream(path, { highWaterMark: 2 ** 20, end: length - 1 });
+  try {
+    // The pipeline hands a fault of either stream to the reader of the last.
+    yield* isGzipPath(path) ? pipeline(file, createGunzip({ chunkSize: 2 ** 20 }), () => {}) : file;
+  } catch (cause) {
+    throw fileError(path, cause);
+  }
+}
+
+/** Streams UTF-8 text. */
+export async function* readChunks(path: string, length?: number): AsyncGenerator<string> {
   const decoder = new TextDecoder('utf-8', { fatal: true });
   try {
-    for await (const chunk of bytes) yield decoder.decode(chunk as Buffer, { stream: true });
+    for await (const chunk of readBytes(path, length)) yield decoder.decode(chunk, { stream: true });
     yield decoder.decode();
   } catch (cause) {
     throw fileError(path, cause);
@@ -63,7 +75,7 @@ export interface Line<Value> {
 }
 
 /** Streams the lines that are not blank. */
-export async function* readLines(path: string): AsyncGenerator<Line<string>> {
+export async function* readLines(path: string, length?: number): AsyncGenerator<Line<string>> {
   let line = 0;
   let pending = '';
   // Node's readline would also break at U+2028, which JSON strings may hold.
@@ -73,7 +85,7 @@ export async function* readLines(path: string): AsyncGenerator<Line<string>> {
       if (value.trim() !== '') yield { value, line };
     }
   }
-  for await (const chunk of readChunks(path)) {
+  for await (const chunk of readChunks(path, length)) {
     const texts = chunk.split('\n');
     texts[0] = pending + texts[0];
     pending = texts.pop()!;
@@ -86,8 +98,9 @@ export async function* readLines(path: string): AsyncGenerator<Line<string>> {
 export async function* readJsonLines<Schema extends z.ZodType>(
   path: string,
   schema: Schema,
+  length?: number,
 ): AsyncGenerator<Line<z.output<Schema>>> {
-  for await (const { value, line } of readLines(path)) {
+  for await (const { value, line } of readLines(path, length)) {
     const place = `${path}, line ${line}`;
     if (/^\s*[[{]$/.test(value))
       throw new InputError(`${place}: expected JSON Lines, with one whole object on each line`);

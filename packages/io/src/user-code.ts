@@ -1,6 +1,6 @@
 import { pathToFileURL } from 'node:url';
 import { z } from 'zod';
-import { errorMessage, InputError } from '../errors.ts';
+import { errorMessage, InputError } from './errors.ts';
 
 /** The default export of a user's module. A module that fails to load is named in the error. */
 export async function importDefault(path: string): Promise<unknown> {

@@ -1,0 +1,6 @@
+export * from './journal.ts';
+export * from './lock.ts';
+export * from './read.ts';
+export * from './user-code.ts';
+export * from './validate.ts';
+export * from './write.ts';

@@ -1,0 +1,63 @@
+import { randomUUID } from 'node:crypto';
+import { createWriteStream, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { realpath, rename, rm } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { createGzip } from 'node:zlib';
+import { onExit } from 'signal-exit';
+import { fileError, isGzipPath } from './read.ts';
+
+// Nearly all that DAA writes holds users' text, or derives from it.
+export const OWNER_ONLY = 0o600;
+
+export type Sequence<Item> = Iterable<Item> | AsyncIterable<Item>;
+
+export function makeFolderOf(path: string): void {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+}
+
+/** Makes an empty file for the owner alone, unless there is one. SQLite gives its side files the same mode. */
+export function ensurePrivateFile(path: string): void {
+  try {
+    makeFolderOf(path);
+    // An existing file is not opened: closing it would drop this process's locks on it.
+    writeFileSync(path, '', { flag: 'wx', mode: OWNER_ONLY });
+  } catch (cause) {
+    if (!existsSync(path)) throw fileError(path, cause);
+  }
+}
+
+/**
+ * Replaces the file whole or not at all. It makes the folder, and compresses text for a `.gz` path.
+ * Pieces of text are written as they come.
+ */
+export async function writeAtomically(
+  path: string,
+  content: Buffer | Sequence<string>,
+  { mode = OWNER_ONLY }: { mode?: number } = {},
+): Promise<void> {
+  const target = await realpath(path).catch(() => path);
+  const draft = `${target}.${randomUUID().slice(0, 8)}.tmp`;
+  const forget = onExit(() => rmSync(draft, { force: true }));
+  try {
+    makeFolderOf(target);
+    const file = createWriteStream(draft, { flags: 'wx', mode, flush: true, highWaterMark: 2 ** 20 });
+    const pieces = typeof content === 'string' || Buffer.isBuffer(content) ? [content] : content;
+    await (isGzipPath(path) && !Buffer.isBuffer(content)
+      ? pipeline(pieces, createGzip(), file)
+      : pipeline(pieces, file));
+    await rename(draft, target);
+  } catch (cause) {
+    await rm(draft, { force: true }).catch(() => {});
+    throw fileError(path, cause);
+  } finally {
+    forget();
+  }
+}
+
+export function writeJsonLines(path: string, rows: Sequence<unknown>): Promise<void> {
+  async function* lines(): AsyncGenerator<string> {
+    for await (const row of rows) yield `${JSON.stringify(row)}\n`;
+  }
+  return writeAtomically(path, lines());
+}
