@@ -10,6 +10,7 @@ export { paperPolicy } from './policies/paper.ts';
 export { premiumOnlyPolicy } from './policies/premium-only.ts';
 export type { EngineOptions } from './setup.ts';
 export { modelExecutor, type Executor } from './step/executor.ts';
+export { describe, transcriptOf } from './step/prompts.ts';
 export { codeVerifier, judgeVerifier, schemaVerifier } from './verifiers.ts';
 export type { Arbitrator, Diversity, Encoder, Model, Policy, Verifier } from '@daa/spec';
 export { scriptedModel } from '@daa/spec/testing';

@@ -1,3 +1,5 @@
+import { htmlEscape } from 'escape-goat';
+
 /** Markup that is safe to place in a page. Make it with `html`, which escapes all else. */
 export class Html {
   readonly #markup: string;
@@ -13,13 +15,11 @@ export class Html {
 
 export type Content = Html | string | number | false | null | undefined | readonly Content[];
 
-const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&#39;' };
-
 function render(content: Content): string {
   if (content instanceof Html) return content.toString();
   if (content === false || content === null || content === undefined) return '';
   if (typeof content === 'object') return content.map(render).join('');
-  return String(content).replace(/[&<>"']/g, (character) => ENTITIES[character]!);
+  return htmlEscape(String(content));
 }
 
 /** A template whose values stay text, unless they are `Html` themselves. Lists are joined. */

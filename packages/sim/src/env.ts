@@ -1,5 +1,5 @@
-import type { Env } from '@daa/spec';
-import { Episode, FEATURE_COUNT, type SimStep } from './episode.ts';
+import { PAPER_STATE_SIZE, type Env } from '@daa/spec';
+import { Episode, type SimStep } from './episode.ts';
 import { ACTION_COUNT, EPISODE_STEPS, resolveSettings, type SimOptions } from './settings.ts';
 
 /** The paper's simulator as an environment for reinforcement learning. */
@@ -7,7 +7,7 @@ export function createSimEnv(options: SimOptions = {}): Env<SimStep> {
   const settings = resolveSettings(options);
   let episode: Episode | undefined;
   return {
-    featureCount: FEATURE_COUNT,
+    featureCount: PAPER_STATE_SIZE,
     actionCount: ACTION_COUNT,
     reset(random) {
       episode = new Episode(settings, random);

@@ -1,4 +1,4 @@
-import type { Random } from '@daa/spec';
+import { paperState, type Random } from '@daa/spec';
 import {
   amplificationFactor,
   costPenalty,
@@ -10,15 +10,6 @@ import {
 } from './dynamics.ts';
 import { probeDivergence } from './probe.ts';
 import { ACTIONS, EPISODE_STEPS, type SimSettings } from './settings.ts';
-
-const ENCODING_SIZE = 64;
-/** The encoding, then convergence and depth. */
-export const FEATURE_COUNT = ENCODING_SIZE + 2;
-
-/** The paper reads complexity as `sigmoid(|encoding| - 3)`. */
-const MEDIAN_ENCODING_NORM = 3;
-const DIVERGENCE_WEIGHT = 4;
-const MIN_CONVERGENCE = -5;
 
 /** What a policy may look at. One that is meant for service reads only `features` or `divergence`. */
 export interface SimView {
@@ -52,7 +43,7 @@ export class Episode implements SimView {
   readonly #random: Random;
   /** Apart from `#random`, so that a policy that skips the probe meets the same errors. */
   readonly #probeRandom: Random;
-  readonly #features = new Float32Array(FEATURE_COUNT);
+  readonly #state: ReturnType<typeof paperState>;
   #divergence: number | undefined;
 
   constructor(settings: SimSettings, random: Random) {
@@ -63,7 +54,7 @@ export class Episode implements SimView {
     this.complexity = low + (high - low) * random.next();
     const decoy = low + (high - low) * random.next();
     const shown = settings.without === 'encoder' ? decoy : this.complexity;
-    this.#features.fill((MEDIAN_ENCODING_NORM + Math.log(shown / (1 - shown))) / Math.sqrt(ENCODING_SIZE));
+    this.#state = paperState(shown);
   }
 
   divergence(): number {
@@ -73,9 +64,7 @@ export class Episode implements SimView {
 
   features(): Float32Array {
     const shownError = this.#settings.state === 'paper' ? this.error : 0;
-    this.#features[ENCODING_SIZE] = Math.max(MIN_CONVERGENCE, 1 - DIVERGENCE_WEIGHT * this.divergence() - shownError);
-    this.#features[ENCODING_SIZE + 1] = this.step / EPISODE_STEPS;
-    return this.#features;
+    return this.#state(this.divergence(), this.step / EPISODE_STEPS, shownError);
   }
 
   advance(chosen: number): SimStep {

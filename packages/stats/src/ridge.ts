@@ -1,5 +1,5 @@
 import type { Folds } from './folds.ts';
-import { addOuter, addScaled, rounded, solverFor, sumOfMatrices } from './linear.ts';
+import { addScaled, gramOf, rounded, solverFor, sumOfMatrices } from './linear.ts';
 import { dot, mean, zeros, type Estimator } from './maths.ts';
 
 /** An estimator fitted to all the rows, and one for each fold that was fitted without it. */
@@ -31,8 +31,12 @@ export function fitRidge(
   const residuals = targets.map((values, target) => values.map((value) => value - means[target]! || 0));
 
   // Each list has one entry for all rows but a fold, and lastly one for all rows.
-  const parts = Array.from({ length: folds.count }, () => new Float64Array(size * size));
-  centred.forEach((row, index) => addOuter(parts[folds.of[index]!]!, row, 1));
+  const parts = Array.from({ length: folds.count }, (_, fold) =>
+    gramOf(
+      centred.filter((_, row) => folds.of[row] === fold),
+      size,
+    ),
+  );
   const grams = Array.from({ length: folds.count + 1 }, (_, fold) => sumOfMatrices(parts.toSpliced(fold, 1)));
   const moments = residuals.map((values) => {
     const sums = grams.map(() => zeros(size));

@@ -1,5 +1,4 @@
-import { usageOf, type CrossCheckContext, type ModelRequest, type Reading } from '@daa/spec';
-import { labelled } from '../shared/judge.ts';
+import { labelled, usageOf, type CrossCheckContext, type ModelRequest, type Reading } from '@daa/spec';
 import type { Passage } from '../shared/search-index.ts';
 
 export interface Conflict {

@@ -1,5 +1,4 @@
-import type { Score } from '@daa/spec';
-import { labelled } from '../shared/judge.ts';
+import { labelled, type Score } from '@daa/spec';
 
 const CALIBRATION_BIN = 100;
 

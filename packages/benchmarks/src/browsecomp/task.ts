@@ -1,8 +1,7 @@
 import { join } from 'node:path';
-import type { Task, TaskSource } from '@daa/spec';
+import { judgeResponse, type Task, type TaskSource } from '@daa/spec';
 import { z } from 'zod';
 import { indexCases, readOptions } from '../shared/cases.ts';
-import { judgeResponse } from '../shared/judge.ts';
 import type { Retriever } from '../shared/search-index.ts';
 import { indexCorpus, readEvidenceIds, readQueries } from './data.ts';
 import { readCanary } from './decrypt.ts';

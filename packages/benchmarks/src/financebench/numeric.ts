@@ -1,4 +1,4 @@
-import { labelled } from '../shared/judge.ts';
+import { labelled } from '@daa/spec';
 
 interface Figure {
   value: number;

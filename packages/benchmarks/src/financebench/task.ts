@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Ask, Score, Task, TaskSource } from '@daa/spec';
+import { judgeResponse, type Ask, type Judgement, type Score, type Task, type TaskSource } from '@daa/spec';
 import { z } from 'zod';
 import { readOptions } from '../shared/cases.ts';
-import { judgeResponse, type Judgement } from '../shared/judge.ts';
 import { readFinanceQuestions, type FinanceQuestion } from './data.ts';
 import { isNumericAnswer, scoreNumeric, statesFigure } from './numeric.ts';
 import { createPassageFinder } from './retrieval.ts';

@@ -1,27 +1,22 @@
 import { validate } from '@daa/io';
 import { createNetwork, networkSchema, type NetworkWeights } from '@daa/policy-ppo';
-import { InputError, type Decision, type Policy, type StepState } from '@daa/spec';
+import { InputError, PAPER_STATE_SIZE, paperState, type Decision, type Policy, type StepState } from '@daa/spec';
 import { leaderOf, votersOf } from '../examine.ts';
 import { ANY_ENCODER } from '../options.ts';
 import { economyOf, escalate } from './moves.ts';
 
-// The simulator's deployable state.
-const ENCODING_SIZE = 64;
-const FEATURE_COUNT = ENCODING_SIZE + 2;
+// As in the simulator.
 const ACTION_COUNT = 4;
-const MEDIAN_NORM = 3;
 const COMPLEXITY_RANGE = [0.1, 0.9] as const;
-const DIVERGENCE_WEIGHT = 4;
-const MIN_CONVERGENCE = -5;
 const EPISODE_STEPS = 20;
 const TEAM_SIZE = 3;
 
 /** Serves a network that was trained in the simulator: probe the team, then choose one of the paper's strategies. */
 export function paperPolicy(weights: NetworkWeights): Policy {
   const network = createNetwork(validate(networkSchema, weights, 'paperPolicy'));
-  if (network.featureCount !== FEATURE_COUNT || network.actionCount !== ACTION_COUNT) {
+  if (network.featureCount !== PAPER_STATE_SIZE || network.actionCount !== ACTION_COUNT) {
     throw new InputError(
-      `paperPolicy: needs a network of ${FEATURE_COUNT} features and ${ACTION_COUNT} actions, ` +
+      `paperPolicy: needs a network of ${PAPER_STATE_SIZE} features and ${ACTION_COUNT} actions, ` +
         `but this one has ${network.featureCount} and ${network.actionCount}`,
     );
   }
@@ -52,13 +47,9 @@ export function paperPolicy(weights: NetworkWeights): Policy {
   };
 }
 
-// The simulator has no text: its encoding is a function of complexity alone, so the same function is used here.
 function featuresOf({ encoding, divergence, run }: StepState): Float32Array {
   const [easiest, hardest] = COMPLEXITY_RANGE;
   const complexity = Math.min(hardest, Math.max(easiest, encoding!.complexity));
-  const norm = MEDIAN_NORM + Math.log(complexity / (1 - complexity));
-  const features = new Float32Array(FEATURE_COUNT).fill(norm / Math.sqrt(ENCODING_SIZE));
-  features[ENCODING_SIZE] = Math.max(MIN_CONVERGENCE, 1 - DIVERGENCE_WEIGHT * divergence);
-  features[ENCODING_SIZE + 1] = Math.min(run.step / (run.plannedSteps ?? EPISODE_STEPS), 1 - 1 / EPISODE_STEPS);
-  return features;
+  const depth = Math.min(run.step / (run.plannedSteps ?? EPISODE_STEPS), 1 - 1 / EPISODE_STEPS);
+  return paperState(complexity)(divergence, depth);
 }

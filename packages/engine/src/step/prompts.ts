@@ -1,10 +1,10 @@
-import { argumentsText, textOf, type Answer, type Message, type ModelRequest } from '@daa/spec';
+import { argumentsText, textOf, type Answer, type Message, type ModelRequest, type Reply } from '@daa/spec';
 
 /** How much of a conversation's two ends a judge reads. */
 const JUDGED_CHARACTERS = 24_000;
 
 /** An answer as text, for a model that is to check it. Its tool calls are described, never made. */
-export function describe({ text, toolCalls }: Pick<Answer, 'text' | 'toolCalls'>): string {
+export function describe({ text, toolCalls }: Reply): string {
   const calls = toolCalls.map((call) => `Call the tool ${call.name} with ${argumentsText(call)}`);
   return [text, ...calls].join('\n').trim();
 }
@@ -59,7 +59,7 @@ export function judgeRequest(instruction: string, material: Record<string, unkno
 export function transcriptOf({ messages, tools = [] }: ModelRequest): string {
   const turns = messages.map((message) => {
     const calls = message.role === 'assistant' ? (message.tool_calls ?? []).map((call) => call.function) : [];
-    return `${message.role}: ${describe({ text: textOf(message), toolCalls: calls.map((call) => ({ id: '', ...call })) })}`;
+    return `${message.role}: ${describe({ text: textOf(message), toolCalls: calls })}`;
   });
   const text = [...tools.map((tool) => `available tool: ${JSON.stringify(tool.function)}`), ...turns].join('\n');
   if (text.length <= 2 * JUDGED_CHARACTERS) return text;

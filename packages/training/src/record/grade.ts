@@ -1,15 +1,15 @@
-import { examine, judgeVerifier } from '@daa/engine';
+import { describe, examine, transcriptOf } from '@daa/engine';
 import {
   argumentsText,
+  judgeResponse,
   parseArguments,
   requestOf,
   type Agreement,
   type Answer,
   type Diversity,
-  type Model,
+  type Ask,
   type Question,
   type Reply,
-  type VerifyContext,
 } from '@daa/spec';
 import { z } from 'zod';
 
@@ -70,7 +70,12 @@ export function concludesWithLabel(answer: Answer, question: Question, diversity
   return compareWith({ ...answer, text }, expectedReply(expected), question, diversity) === 'same';
 }
 
-export async function gradeByJudge(judge: Model, reference: Reply, context: VerifyContext): Promise<boolean> {
-  const criteria = `pass it only if it comes to the same as this reference: ${JSON.stringify(reference)}`;
-  return (await judgeVerifier(judge, { criteria }).verify(context)).error === 0;
+/** A reply that holds no verdict counts as wrong. */
+export async function gradeByJudge(judge: Ask, answer: Answer, reference: Reply, question: Question): Promise<boolean> {
+  const { correct } = await judgeResponse(judge, {
+    question: transcriptOf(requestOf(question)),
+    reference: describe(reference),
+    response: describe(answer),
+  });
+  return correct ?? false;
 }

@@ -8,6 +8,7 @@ import {
   recordedSampleOf,
   requestOf,
   type Answer,
+  type Ask,
   type Diversity,
   type Model,
   type RecordedAnswer,
@@ -154,14 +155,10 @@ async function gradeAnswer(
   if (judged && stored !== undefined && JSON.stringify(earlier?.expected) === JSON.stringify(question.expected))
     return stored;
   try {
-    const correct = await gradeByJudge(job.judge, reference, {
-      request: requestOf(question),
-      answer,
-      signal: new AbortController().signal,
-      ask: async (model, request) =>
-        (await job.buyer.buy(slot.id, model, request)) ??
-        Promise.reject(new DaaError('no-answer', 'The judge was not heard')),
-    });
+    const ask: Ask = async (request) =>
+      (await job.buyer.buy(slot.id, job.judge!, request)) ??
+      Promise.reject(new DaaError('no-answer', 'The judge was not heard'));
+    const correct = await gradeByJudge(ask, answer, reference, question);
     job.journal.append({ version: 1, slot: slot.id, spentUsd: 0, verdict: { reference: digest, correct } });
     return correct;
   } catch (error) {

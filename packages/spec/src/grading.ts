@@ -1,4 +1,4 @@
-import type { Ask } from '@daa/spec';
+import type { Ask } from './task.ts';
 
 export interface Judgement {
   /** Undefined when the judge's reply holds no verdict. */
@@ -27,6 +27,7 @@ function yesOrNo(text: string, label: string): boolean | undefined {
   return word === undefined ? undefined : word.toLowerCase() === 'yes';
 }
 
+/** Has a model grade a response against its reference, for recordings and benchmarks alike. */
 export async function judgeResponse(
   judge: Ask,
   material: { question: string; reference: string; response: string },
@@ -37,5 +38,10 @@ export async function judgeResponse(
       { role: 'user', content: JSON.stringify(material, null, 1) },
     ],
   });
-  return { correct: yesOrNo(text, 'correct'), refused: yesOrNo(text, 'refused') ?? false };
+  // Small judges often skip the form, and give the one word.
+  const word = /^\W{0,3}(?:(yes|pass)\W{0,3}$|(?:no|fail)\b)/i.exec(text.trim());
+  return {
+    correct: yesOrNo(text, 'correct') ?? (word ? word[1] !== undefined : undefined),
+    refused: yesOrNo(text, 'refused') ?? false,
+  };
 }
