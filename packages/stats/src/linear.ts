@@ -40,10 +40,10 @@ export function gramOf(rows: readonly (readonly number[])[], size: number): Floa
 }
 
 /**
- * Factors a symmetric matrix, with `penalties` added to its diagonal, and returns a solver for it (Cholesky).
+ * Solves a symmetric system, with `penalties` added to its diagonal, for each of `targets`.
  * With fewer penalties than rows, it solves for that many leading unknowns alone.
  */
-export function solverFor(matrix: Float64Array, penalties: readonly number[]): (target: readonly number[]) => number[] {
+export function solve(matrix: Float64Array, penalties: readonly number[], targets: readonly number[][]): number[][] {
   const stride = Math.round(Math.sqrt(matrix.length));
   const size = penalties.length;
   const whole = new Matrix(size, size);
@@ -53,8 +53,8 @@ export function solverFor(matrix: Float64Array, penalties: readonly number[]): (
       whole.set(row, column, value).set(column, row, value);
     }
   }
-  const factors = new CholeskyDecomposition(whole);
-  return (target) => factors.solve(Matrix.columnVector(target.slice(0, size))).to1DArray();
+  const columns = new Matrix(targets.map((target) => target.slice(0, size))).transpose();
+  return new CholeskyDecomposition(whole).solve(columns).transpose().to2DArray();
 }
 
 /** Six decimals keep a policy file small. */

@@ -1,4 +1,4 @@
-import { addOuter, addScaled, rounded, solverFor, sumOfMatrices } from './linear.ts';
+import { addOuter, addScaled, rounded, solve, sumOfMatrices } from './linear.ts';
 import { dot, sigmoid, zeros } from './maths.ts';
 
 export interface Example {
@@ -51,7 +51,7 @@ function newtonStep(
 ): { next: number[]; gain: number } {
   const gradient = weights.map((weight, index) => penalties[index]! * ((prior[index] ?? 0) - weight));
   for (const slope of slopes) addScaled(gradient, slope.gradient, 1);
-  const step = solverFor(sumOfMatrices(slopes.map(({ curvature }) => curvature)), penalties)(gradient);
+  const step = solve(sumOfMatrices(slopes.map(({ curvature }) => curvature)), penalties, [gradient])[0]!;
   return { next: weights.map((weight, index) => weight + step[index]!), gain: dot(step, gradient) / 2 };
 }
 

@@ -1,4 +1,4 @@
-import { addOuter, addScaled, rounded, solverFor, sumOfMatrices } from './linear.ts';
+import { addOuter, addScaled, rounded, solve, sumOfMatrices } from './linear.ts';
 import { zeros } from './maths.ts';
 
 /** The sums of a weighted least-squares problem. */
@@ -33,7 +33,8 @@ export function solveRegression(
   prior: readonly number[] = [],
 ): number[] {
   const penalties = moment.map((_, index) => (examples * gram[index * moment.length + index]!) / count + LEAST_PENALTY);
-  return rounded(solverFor(gram, penalties)(moment.map((sum, index) => sum + penalties[index]! * (prior[index] ?? 0))));
+  const target = moment.map((sum, index) => sum + penalties[index]! * (prior[index] ?? 0));
+  return rounded(solve(gram, penalties, [target])[0]!);
 }
 
 /** Solves problems that share their features and questions, drawing each towards the solution of all together. */

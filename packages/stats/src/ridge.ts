@@ -1,5 +1,5 @@
 import type { Folds } from './folds.ts';
-import { addScaled, gramOf, rounded, solverFor, sumOfMatrices } from './linear.ts';
+import { addScaled, gramOf, rounded, solve, sumOfMatrices } from './linear.ts';
 import { dot, mean, zeros, type Estimator } from './maths.ts';
 
 /** An estimator fitted to all the rows, and one for each fold that was fitted without it. */
@@ -50,9 +50,15 @@ export function fitRidge(
   const spread = embedding.reduce((sum, variance) => sum + variance, Number.EPSILON);
   const best = targets.map(() => ({ error: Infinity, weights: [] as number[][] }));
   for (const extra of [[], ...EMBEDDING_PENALTIES.map((penalty) => embedding.map(() => penalty * spread))]) {
-    const solvers = grams.map((gram) => solverFor(gram, [...surface, ...extra]));
+    const solutions = grams.map((gram, fold) =>
+      solve(
+        gram,
+        [...surface, ...extra],
+        moments.map((sums) => sums[fold]!),
+      ),
+    );
     const improved = residuals.filter((values, target) => {
-      const weights = solvers.map((solve, fold) => solve(moments[target]![fold]!));
+      const weights = solutions.map((byTarget) => byTarget[target]!);
       const error = mean(values.map((value, row) => (value - dot(weights[folds.of[row]!]!, centred[row]!)) ** 2));
       return error < best[target]!.error && (best[target] = { error, weights });
     });

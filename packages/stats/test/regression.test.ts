@@ -12,7 +12,7 @@ import {
   newRegression,
   sigmoid,
 } from '../src/index.ts';
-import { addOuter, solverFor } from '../src/linear.ts';
+import { gramOf, solve } from '../src/linear.ts';
 
 const normals = (random, length) => Array.from({ length }, () => random.normal());
 const near = (values, digits) => values.map((value) => expect.closeTo(value, digits));
@@ -21,10 +21,9 @@ it('solves penalised normal equations', () => {
   const property = fc.property(fc.integer({ min: 1, max: 12 }), fc.nat(20), fc.nat(), (size, count, seed) => {
     const random = createRandom(seed);
     const rows = Array.from({ length: count }, () => normals(random, size));
-    const gram = new Float64Array(size * size);
-    for (const row of rows) addOuter(gram, row, 1);
+    const gram = gramOf(rows, size);
     const target = normals(random, size);
-    const solution = solverFor(gram, Array(size).fill(0.5))(target);
+    const [solution] = solve(gram, Array(size).fill(0.5), [target]);
     const product = solution.map((value, index) =>
       rows.reduce((sum, row) => sum + row[index] * dot(row, solution), 0.5 * value),
     );
