@@ -1,5 +1,5 @@
 import type { Message, Tool } from './conversation.ts';
-import { completionTokens, promptTokens, usageOf } from './cost.ts';
+import { completionTokens, promptTokens, usageOf, type Usage } from './cost.ts';
 import type { Answer, FinishReason, ModelRequest, ToolCall } from './model.ts';
 
 export interface RecordedSample {
@@ -7,12 +7,21 @@ export interface RecordedSample {
   toolCalls?: Pick<ToolCall, 'name' | 'arguments'>[];
   /** Left out for an answer that ended normally. */
   finishReason?: FinishReason;
+  /** For an answer that was cut off: the limit on output tokens that was asked for. */
+  cutOffAt?: number;
   correct?: boolean;
-  /** Set when a judge model gave the grade. */
+  /** Set when the grade came from a judge model or from outside, so that the rules do not replace it. */
   judged?: boolean;
   /** What the user's verifier said of it. */
   passedCheck?: boolean;
+  /** For a verifier that called a model: what that cost, and a digest of what it asked. */
+  checkCostUsd?: number;
+  checkDigest?: string;
+  /** The whole prompt. The next three are parts of it, which a vendor prices apart. */
   inputTokens: number;
+  cachedInputTokens?: number;
+  cacheWriteTokens?: number;
+  longCacheWriteTokens?: number;
   outputTokens: number;
   costUsd: number;
   latencyMs?: number;
@@ -61,6 +70,12 @@ export function sampleOf(question: RecordedQuestion, model: string, sample = 0):
   return sample === 0 ? answer : answer?.samples?.[sample - 1];
 }
 
+export function recordedUsage(sample: RecordedSample): Usage {
+  const { cachedInputTokens: cachedInput, cacheWriteTokens: cacheWrite, longCacheWriteTokens: longCacheWrite } = sample;
+  const usage = usageOf({ cachedInput, cacheWrite, longCacheWrite, output: sample.outputTokens });
+  return { ...usage, input: Math.max(0, sample.inputTokens - promptTokens(usage)) };
+}
+
 /** A recorded answer as a model would have given it, without its label. */
 export function answerOf(sample: RecordedSample): Answer {
   const toolCalls = (sample.toolCalls ?? []).map(({ name, arguments: input }, index) => ({
@@ -72,7 +87,7 @@ export function answerOf(sample: RecordedSample): Answer {
     text: sample.text ?? '',
     toolCalls,
     finishReason: sample.finishReason ?? (toolCalls.length > 0 ? 'tool-calls' : 'stop'),
-    usage: usageOf({ input: sample.inputTokens, output: sample.outputTokens }),
+    usage: recordedUsage(sample),
     costUsd: sample.costUsd,
     latencyMs: sample.latencyMs,
     logprobs: sample.logprobs,
@@ -80,12 +95,16 @@ export function answerOf(sample: RecordedSample): Answer {
 }
 
 export function recordedSampleOf(answer: Answer & { costUsd: number }): RecordedSample {
+  const { cachedInput, cacheWrite, longCacheWrite } = answer.usage;
   const endedNormally = answer.finishReason === 'stop' || answer.finishReason === 'tool-calls';
   return {
     text: answer.text,
     ...(answer.toolCalls.length > 0 && { toolCalls: answer.toolCalls.map(({ id, ...call }) => call) }),
     ...(!endedNormally && { finishReason: answer.finishReason }),
     inputTokens: promptTokens(answer.usage),
+    ...(cachedInput > 0 && { cachedInputTokens: cachedInput }),
+    ...(cacheWrite > 0 && { cacheWriteTokens: cacheWrite }),
+    ...(longCacheWrite > 0 && { longCacheWriteTokens: longCacheWrite }),
     outputTokens: completionTokens(answer.usage),
     costUsd: answer.costUsd,
     ...(answer.latencyMs !== undefined && { latencyMs: Math.round(answer.latencyMs) }),

@@ -1,8 +1,9 @@
-import { readJsonLines, validate, type Line } from '@daa/io';
+import { validate, type Line } from '@daa/io';
 import { z } from 'zod';
 import { InputError } from '../errors.ts';
 import type { Question, RecordedAnswer, RecordedQuestion } from '../recording.ts';
 import { messageSchema, toolSchema } from './conversation-schema.ts';
+import { readRows } from './shared-text.ts';
 
 // Exporters write null for a field that has no value.
 function optional<Schema extends z.ZodType>(schema: Schema): z.ZodOptional<z.ZodType<z.output<Schema> | undefined>> {
@@ -25,7 +26,13 @@ export const recordedSampleSchema = z.object({
   correct: optional(z.boolean()),
   judged: optional(z.boolean()),
   passedCheck: optional(z.boolean()),
+  checkCostUsd: optional(amount),
+  checkDigest: optional(z.string()),
+  cutOffAt: optional(amount),
   inputTokens: amount,
+  cachedInputTokens: optional(amount),
+  cacheWriteTokens: optional(amount),
+  longCacheWriteTokens: optional(amount),
   outputTokens: amount,
   costUsd: amount,
   latencyMs: optional(amount),
@@ -97,10 +104,10 @@ async function collect<Row extends Question>(
 }
 
 /** Reads a task file in JSON Lines, or checks rows that were read from another format. */
-export function readQuestions(path: string, rows: Rows = readJsonLines(path, z.unknown())): Promise<Question[]> {
+export function readQuestions(path: string, rows: Rows = readRows(path)): Promise<Question[]> {
   return collect(path, rows, parseQuestion);
 }
 
 export function readRecording(path: string): Promise<RecordedQuestion[]> {
-  return collect(path, readJsonLines(path, z.unknown()), parseRecordedQuestion);
+  return collect(path, readRows(path), parseRecordedQuestion);
 }
