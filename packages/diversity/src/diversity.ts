@@ -1,5 +1,13 @@
 import { createHash } from 'node:crypto';
-import type { Agreement, Diversity, ModelRequest, Reading, Reply } from '@daa/spec';
+import {
+  groupOf,
+  type Agreement,
+  type Diversity,
+  type Grouped,
+  type ModelRequest,
+  type Reading,
+  type Reply,
+} from '@daa/spec';
 import { entropy } from './jensen-shannon.ts';
 import { compareQuantities } from './quantity.ts';
 import { readAnswer, readText } from './read-text.ts';
@@ -46,12 +54,8 @@ function compare(first: Reading, second: Reading): Agreement {
 
 // Each answer is a point mass on its group, so the divergence is the entropy of the groups' shares.
 function divergence(readings: readonly Reading[]): number {
-  const groups: Reading[][] = [];
-  for (const reading of readings) {
-    // "5" agrees with both "5 kg" and "5 lb", so a reading must agree with every member of its group.
-    const group = groups.find((members) => members.every((member) => compare(member, reading) === 'same'));
-    if (group) group.push(reading);
-    else groups.push([reading]);
-  }
+  const grouped: Grouped[] = [];
+  for (const reading of readings) grouped.push({ reading, group: groupOf(reading, grouped, { compare }) });
+  const groups = [...Map.groupBy(grouped, ({ group }) => group).values()];
   return entropy(groups.map((members) => members.length / readings.length));
 }

@@ -1,41 +1,41 @@
 import {
   InputError,
   type Arbitrator,
-  type Budget,
   type Message,
   type ModelRequest,
   type Run,
   type RunOptions,
   type RunProgress,
   type StepOptions,
+  type StepResult,
 } from '@daa/spec';
-import { DoubtMemory } from './agents/doubt.ts';
-import { memoryBudget } from './cost/budget.ts';
+import { Conversations } from './conversations.ts';
 import { sumCosts } from './cost/estimate.ts';
-import { checkPins, checkRequest, checkRunOptions, quoted, userMessage } from './options.ts';
+import { checkPins } from './decision/pins.ts';
+import { takeStep } from './live/take-step.ts';
+import { checkRequest, checkRunOptions, quoted, userMessage } from './options.ts';
 import { setUp, type EngineOptions, type Setup } from './setup.ts';
-import { takeStep } from './step/take-step.ts';
 
 /** An arbitrator with no default parts. `createArbitrator` in `@daa/core` supplies them. */
 export function createEngine(options: EngineOptions): Arbitrator {
   const setup = setUp(options);
-  const doubts = new DoubtMemory();
+  const conversations = new Conversations();
   return {
     async step(input, stepOptions = {}) {
       const request = typeof input === 'string' ? { messages: [userMessage(input)] } : input;
       checkStep(setup, request, stepOptions);
       const { messages } = request;
-      const tracksDoubt = stepOptions.model === undefined && setup.economy.length > 0;
       const budgetUsd = setup.budget?.runUsd;
-      const progress: RunProgress = {
-        step: messages.reduce((turns, { role }) => turns + Number(role === 'assistant'), 0),
-        spentUsd: 0,
-        budgetUsd,
-        doubt: tracksDoubt ? doubts.recall(messages) : 0,
-      };
-      const result = await takeStep(setup, request, stepOptions, { progress, budget: budgetOf(budgetUsd) });
-      if (tracksDoubt) doubts.remember(messages, result.message, result.record.doubt ?? 0);
-      return result;
+      const step = messages.reduce((turns, { role }) => turns + Number(role === 'assistant'), 0);
+      if (budgetUsd === undefined && (stepOptions.model !== undefined || setup.economy.length === 0))
+        return takeStep(setup, request, stepOptions, { step, spentUsd: 0, doubt: 0 });
+      const progress: RunProgress = { ...conversations.recall(messages), step, budgetUsd };
+      let result: StepResult | undefined;
+      try {
+        return (result = await takeStep(setup, request, stepOptions, progress));
+      } finally {
+        conversations.remember(messages, result?.message, { doubt: progress.doubt, spentUsd: progress.spentUsd });
+      }
     },
     run: (runOptions = {}) => createRun(setup, runOptions),
   };
@@ -44,7 +44,6 @@ export function createEngine(options: EngineOptions): Arbitrator {
 function createRun(setup: Setup, options: RunOptions): Run {
   checkRunOptions(options);
   const { plannedSteps, budgetUsd = setup.budget?.runUsd, messages = [], ...settings } = options;
-  const budget = budgetOf(budgetUsd);
   const progress: RunProgress = { step: 0, plannedSteps, spentUsd: 0, budgetUsd, doubt: 0 };
   let history = messages;
   let costUsd: number | undefined = 0;
@@ -63,18 +62,11 @@ function createRun(setup: Setup, options: RunOptions): Run {
       checkStep(setup, request, stepOptions);
       stepping = true;
       try {
-        const result = await takeStep(setup, request, stepOptions, {
-          progress,
-          budget,
-          onRecord(record) {
-            costUsd = sumCosts([costUsd, record.costUsd]);
-            progress.spentUsd += record.calls.reduce((sum, call) => sum + (call.costUsd ?? 0), 0);
-            progress.doubt = record.doubt ?? progress.doubt;
-          },
+        const result = await takeStep(setup, request, stepOptions, progress, (record) => {
+          costUsd = sumCosts([costUsd, record.costUsd]);
         });
         // A step that fails leaves the history as it was, so it can be tried again.
         history = [...request.messages, result.message];
-        progress.step++;
         return result;
       } finally {
         stepping = false;
@@ -87,10 +79,6 @@ function messagesOf(input: string | readonly Message[]): readonly Message[] {
   if (typeof input === 'string') return [userMessage(input)];
   if (!Array.isArray(input)) throw new InputError('run.step: expected text or a list of messages');
   return input as readonly Message[];
-}
-
-function budgetOf(usd: number | undefined): Budget | undefined {
-  return usd === undefined ? undefined : memoryBudget(usd);
 }
 
 function checkStep(setup: Setup, request: ModelRequest, { model, policy }: StepOptions): void {

@@ -1,5 +1,5 @@
 import { partWith, validate } from '@daa/io';
-import { InputError, type Message, type ModelRequest, type Policy } from '@daa/spec';
+import { InputError, type Message, type ModelRequest } from '@daa/spec';
 import { z } from 'zod';
 
 /** The longest delay that a timer can hold. */
@@ -34,6 +34,8 @@ const optionsSchema = z.strictObject({
   doubtThreshold: z.custom((value) => typeof value === 'number' && value > 0, 'expected a number above 0').optional(),
   onEscalate: callback,
   onDecision: callback,
+  onWarning: callback,
+  bestEffort: z.boolean().optional(),
   clock: callback,
 });
 
@@ -49,34 +51,6 @@ export function checkOptions(options: unknown): void {
 
 export function checkRunOptions(options: unknown): void {
   validate(runSchema, options, 'Run options');
-}
-
-/** A pin that any encoder meets, for a policy that reads only the complexity. */
-export const ANY_ENCODER = 'any';
-
-interface Parts {
-  premium: { name: string };
-  pool: ReadonlyMap<string, unknown>;
-  encoder?: { id: string };
-  diversity: { id: string };
-}
-
-/** Refuses a policy that was trained with other parts than the arbitrator's, and names the difference. */
-export function checkPins({ name, pins = {} }: Policy, { premium, pool, encoder, diversity }: Parts): void {
-  const differences: string[] = [];
-  const compare = (part: string, pinned: string | undefined, actual: string | undefined): void => {
-    if (pinned === undefined || pinned === actual) return;
-    differences.push(
-      `it needs the ${part} "${pinned}", but ${actual === undefined ? 'there is none' : `has "${actual}"`}`,
-    );
-  };
-  compare('premium model', pins.premium, premium.name);
-  if (pins.encoder !== ANY_ENCODER || !encoder) compare('encoder', pins.encoder, encoder?.id);
-  compare('diversity measure', pins.diversity, diversity.id);
-  const missing = pins.models?.filter((model) => !pool.has(model) && model !== pins.premium) ?? [];
-  if (missing.length > 0)
-    differences.push(`it needs ${quoted(missing)} in the pool, which holds ${quoted([...pool.keys()])}`);
-  if (differences.length > 0) throw new InputError(`The policy "${name}" does not fit: ${differences.join('; ')}`);
 }
 
 export function quoted(names: readonly string[]): string {

@@ -9,8 +9,8 @@ import {
   type Verifier,
   type VerifyContext,
 } from '@daa/spec';
-import { jsonViolation, schemaViolation } from './schema.ts';
-import { describe, judgeRequest, transcriptOf } from './step/prompts.ts';
+import { jsonViolation, schemaViolation } from './decision/schema.ts';
+import { describe, judgeRequest, transcriptOf } from './decision/prompts.ts';
 
 const JUDGE_INSTRUCTION =
   'Check whether the response is a correct next turn of the conversation. ' +

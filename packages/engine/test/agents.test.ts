@@ -98,7 +98,9 @@ describe.each([
     ['the premium model is down', { big: failing(), onEscalate: () => undefined }],
     ['the verifier rejects every attempt', { verifier: codeVerifier(() => false) }],
   ])('it is never a best attempt when %s', (_when, options) =>
-    expect(pool({ ...payment, ...options }).engine.step(paying)).rejects.toMatchObject({ code: 'no-answer' }),
+    expect(pool({ ...payment, ...options, bestEffort: true }).engine.step(paying)).rejects.toMatchObject({
+      code: 'no-answer',
+    }),
   );
 });
 

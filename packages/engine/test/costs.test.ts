@@ -40,6 +40,35 @@ describe('cache warmth', () => {
     expect((await engine.step(easyTurn)).chosen).not.toBe('big');
   });
 
+  test('one premium step does not hold the rest of a run, since warming the cheap models pays for itself', async () => {
+    const price = { input: 0.25, cachedInput: 0.025, output: 2 };
+    const echo = ({ messages }) => `${messages.length}`;
+    const { engine } = pool({
+      a: cheap('a', echo, { price }),
+      b: cheap('b', echo, { price }),
+      big: dear(echo, { price: { input: 4, cachedInput: 0.2, output: 20 } }),
+      doubtThreshold: Infinity,
+    });
+    const run = engine.run({ messages: history });
+    await run.step([], { model: 'big' });
+    const reasonsSeen = [];
+    for (let step = 1; step < 40; step++) reasonsSeen.push(...reasons(await run.step(`Step ${step}`)));
+    expect(reasonsSeen).not.toContain('probing-costs-more');
+    expect(reasonsSeen.filter((reason) => reason === 'agreement').length).toBeGreaterThan(35);
+  });
+
+  test("a policy's usual calls are weighed against a warm premium model, not only its first", async () => {
+    const expecting = (calls) => ({
+      name: 'test',
+      decide: (state) => ({ ...gullible.decide(state), expectedCalls: calls }),
+    });
+    const a = cheap('a', '42', { price: { input: 0.05, output: 1 } });
+    const firstReason = async (calls) =>
+      reasons(await (await warmedUp({ a, policy: expecting(calls) })).engine.step(easyTurn))[0];
+    expect(await firstReason({ a: 1, big: 0.1 })).toBe('test');
+    expect(await firstReason({ a: 1, big: 0.8 })).toBe('premium-is-cheaper');
+  });
+
   test('a long system prompt is warm for other conversations', async () => {
     const { engine } = pool({
       a: cheap('a', '42', { price: { input: 0.3, output: 1 } }),
@@ -146,6 +175,55 @@ describe('budgets', () => {
       record: { masked: { big: 'unaffordable' } },
     });
     await expect(pool({ a: '1', b: '2', budget }).engine.step('Hi')).rejects.toMatchObject({ code: 'budget-exceeded' });
+  });
+
+  /** Like a trained policy, it takes the best action that it is allowed. */
+  const doubting = {
+    name: 'test',
+    decide({ candidates, allows }) {
+      if (candidates.length === 0) return { action: { strategy: 'single', model: 'a' }, reason: 'first-opinion' };
+      const premium = { strategy: 'single', model: 'big' };
+      if (allows(premium)) return { action: premium, reason: 'doubt', final: true, likeliest: 0 };
+      return { action: { strategy: 'accept', candidate: 0 }, reason: 'confident' };
+    },
+  };
+
+  test('a lack of money never passes for confidence', async () => {
+    const options = { a: "I don't know.", policy: doubting, budget: { stepUsd: 0.001 } };
+    await expect(pool(options).engine.step('Hi')).rejects.toMatchObject({ code: 'budget-exceeded' });
+    const result = await pool({ ...options, bestEffort: true }).engine.step('Hi');
+    expect([result.chosen, result.bestEffort, reasons(result).at(-1)]).toEqual(['a', true, 'best-available']);
+  });
+
+  test("overlapping steps wait for each other's holds, and keep their output limit", async () => {
+    const slow = () => new Promise((resolve) => setTimeout(resolve, 5, 'right'));
+    const { engine, big } = pool({ a: 'wrong', big: slow, policy: doubting });
+    const budget = memoryBudget(5);
+    const request = { messages: [user('Hi')], maxOutputTokens: 32_000 };
+    const first = Array.from({ length: 12 }, () => engine.step(request, { budget }));
+    await new Promise((resolve) => setImmediate(resolve));
+    const results = await Promise.all([...first, engine.step(request, { budget })]);
+    expect(results.map(({ text }) => text)).toEqual(Array(13).fill('right'));
+    expect(big.requests.every(({ maxOutputTokens }) => maxOutputTokens === 32_000)).toBe(true);
+    expect(await budget.heldUsd()).toBe(0);
+  });
+
+  test.each([
+    ['whole', (messages) => messages],
+    ['without its start', (messages) => messages.slice(-3)],
+  ])('runUsd follows a conversation that is sent %s', async (_how, trimmed) => {
+    const { engine } = pool({ economy: [], big: greedy('ok'), budget: { runUsd: 0.07 } });
+    const stepsOf = async (topic) => {
+      const messages = [];
+      for (let step = 0; step < 9; step++) {
+        messages.push(user(`${topic} ${step}`));
+        const request = { messages: structuredClone(trimmed(messages)), maxOutputTokens: 1000 };
+        const result = await engine.step(request).catch((error) => error);
+        if (result.code) return [step, result.code];
+        messages.push(result.message);
+      }
+    };
+    expect(await Promise.all([stepsOf('cats'), stepsOf('dogs')])).toEqual(Array(2).fill([3, 'budget-exceeded']));
   });
 
   test('each run has its own budget', async () => {

@@ -165,11 +165,15 @@ describe('when the premium model', () => {
     });
   });
 
-  test('fails, a person may answer or take the best attempt', async () => {
-    const escalated = (onEscalate) => pool({ a: '1', b: '2', big: failing(), onEscalate }).engine.step('Hi');
+  test('fails, a person may answer, and a disputed answer is served only as an opt-in best effort', async () => {
+    const escalated = (onEscalate, bestEffort) =>
+      pool({ a: '1', b: '2', big: failing(), onEscalate, bestEffort }).engine.step('Hi');
     const answered = await escalated(({ attempts }) => attempts.map(({ text }) => text).join(' or '));
     expect(answered).toMatchObject({ text: '1 or 2', chosen: 'person' });
-    const left = await escalated(() => undefined);
+    expect(answered.bestEffort).toBe(false);
+    await expect(escalated(() => undefined)).rejects.toMatchObject({ code: 'model-failed' });
+    const left = await escalated(() => undefined, true);
+    expect(left).toMatchObject({ bestEffort: true, record: { bestEffort: true } });
     expect([left.text, reasons(left).at(-1)]).toEqual(['1', 'best-attempt']);
   });
 });

@@ -83,10 +83,11 @@ describe('verify', () => {
     expect(deltas).toEqual(['4']);
   });
 
-  test('after three retries, a person answers or the best attempt is marked as such', async () => {
+  test('after three retries, the step fails, unless a person answers or best effort is allowed', async () => {
     const hopeless = { a: '1', big: '3', verifier: isEven };
-    const best = await pool(hopeless).engine.step('Hi');
-    expect([best.text, reasons(best).at(-1)]).toEqual(['3', 'best-attempt']);
+    await expect(pool(hopeless).engine.step('Hi')).rejects.toMatchObject({ code: 'no-answer' });
+    const best = await pool({ ...hopeless, bestEffort: true }).engine.step('Hi');
+    expect([best.text, best.bestEffort, reasons(best).at(-1)]).toEqual(['3', true, 'best-attempt']);
     expect(purposes(best)).toEqual(['answer', 'answer', 'retry', 'retry', 'retry']);
     const onEscalate = vi.fn(() => '8');
     expect(await pool({ ...hopeless, onEscalate }).engine.step('Hi')).toMatchObject({ text: '8', chosen: 'person' });
@@ -129,6 +130,26 @@ describe('verify', () => {
     expect(big.requests[0].messages.at(-1).content).toContain('#/total');
     const request = { messages: [user('Hi')], tools: [tool('look')] };
     expect((await pool({ a: calls('look'), verifier }).engine.step(request)).chosen).toBe('a');
+  });
+
+  test('a policy may ask for the check alone, and can then accept no answer like one that failed', async () => {
+    const seen = [];
+    const policy = {
+      name: 'checker',
+      verifies: true,
+      decide({ candidates, allows }) {
+        if (candidates.length === 0) return { action: { strategy: 'team', models: ['a', 'b'] }, reason: 'test' };
+        if (!candidates[0].verdict)
+          return { action: { strategy: 'verify', candidate: 0 }, reason: 'test', final: false };
+        seen.push(candidates[0].verdict.error, allows({ strategy: 'accept', candidate: 1 }));
+        return { action: { strategy: 'single', model: 'big' }, reason: 'test', final: true };
+      },
+    };
+    const result = await pool({ a: '1', big: '4', verifier: isEven, policy }).engine.step('Hi');
+    expect([seen, purposes(result)]).toEqual([
+      [1, false],
+      ['answer', 'answer', 'answer'],
+    ]);
   });
 
   test('with no verifier, the premium model judges', async () => {

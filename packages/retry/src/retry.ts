@@ -2,7 +2,7 @@ import { InputError, type Verdict } from '@daa/spec';
 
 /** An output is approved when its estimated error is below this. */
 export const ERROR_THRESHOLD = 0.1;
-const MAX_RETRIES = 3;
+export const MAX_RETRIES = 3;
 
 export interface Attempt<Output> {
   output: Output;
@@ -41,7 +41,7 @@ export async function verifyAndRetry<Output>(options: RetryOptions<Output>): Pro
   let output = options.output;
   for (let retry = 1; ; retry++) {
     signal?.throwIfAborted();
-    const verdict = checked(await verify(output));
+    const verdict = checkVerdict(await verify(output));
     attempts.push({ output, verdict });
     if (verdict.error < errorThreshold) return { status: 'approved', output, attempts };
     if (retry > maxRetries) break;
@@ -56,11 +56,12 @@ export async function verifyAndRetry<Output>(options: RetryOptions<Output>): Pro
   return { status: 'best-attempt', output: best.output, attempts };
 }
 
-function checked(verdict: Verdict): Verdict {
+export function checkVerdict(verdict: Verdict): Verdict {
   if (typeof verdict?.error === 'number' && verdict.error >= 0) return verdict;
   throw new InputError('verify: expected a verdict such as { error: 0 }, whose error is a number of at least 0');
 }
 
-function critiqueOf({ critique }: Verdict): string {
+/** What to tell the writer of an output that failed. */
+export function critiqueOf({ critique }: Verdict): string {
   return `That response failed a check${critique ? `: ${critique}` : '.'}\nWork through it again and give a corrected response.`;
 }

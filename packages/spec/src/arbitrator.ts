@@ -40,6 +40,8 @@ export interface ArbitratorOptions extends AutopilotOptions {
   onEscalate?: (escalation: Escalation) => string | undefined | Promise<string | undefined>;
   /** Called once a step, also when it fails. */
   onDecision?: (record: DecisionRecord) => void;
+  /** Receives each fault that DAA worked around, in place of a process warning. */
+  onWarning?: (message: string) => void;
   /** Adds the task's and the answer's text to each decision record. */
   logText?: boolean;
   /** Milliseconds since the epoch. */
@@ -51,7 +53,7 @@ export interface StepOptions {
   /** Receives the accepted answer only, and as it is written once it can no longer be replaced. */
   onDelta?: (delta: Delta) => void;
   /** Called once, when the answer can no longer be replaced and before its first delta. */
-  onChosen?: (model: string) => void;
+  onChosen?: (model: string, bestEffort: boolean) => void;
   /** Called for this step, also when it fails. */
   onDecision?: (record: DecisionRecord) => void;
   /** Charged as well as the arbitrator's own budgets. */

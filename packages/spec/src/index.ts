@@ -8,6 +8,7 @@ export * from './encoder.ts';
 export type * from './env.ts';
 export * from './errors.ts';
 export * from './grading.ts';
+export * from './grouping.ts';
 export * from './model.ts';
 export * from './paper-state.ts';
 export type * from './policy.ts';

@@ -1,6 +1,6 @@
 import type { DecisionRecord } from './arbitrator.ts';
 import type { Price } from './cost.ts';
-import type { Reading } from './diversity.ts';
+import type { Diversity, Reading } from './diversity.ts';
 import type { Encoding, Trace } from './encoder.ts';
 import type { Answer, ModelRequest } from './model.ts';
 import type { Verdict } from './verifier.ts';
@@ -15,7 +15,7 @@ export type Action =
 export type Strategy = Action['strategy'];
 
 /** Why a candidate cannot vote. */
-export type CandidateFault = 'failed' | 'empty' | 'refused' | 'cut-off' | 'breaks-schema';
+export type CandidateFault = 'failed' | 'empty' | 'refused' | 'cut-off' | 'breaks-schema' | 'unreadable';
 
 /** One model's attempt at a step. */
 export interface Candidate {
@@ -31,7 +31,7 @@ export interface Candidate {
 
 /** A model that may be asked now. */
 export interface Offer {
-  /** Allows for the model's cache warmth. Undefined when the model has no price. */
+  /** Spreads the cost of warming a cache over the rest of the run. Undefined when the model has no price. */
   expectedCostUsd: number | undefined;
   /** Today's price, which may differ from the one that a recording was made at. */
   price?: Price;
@@ -61,10 +61,12 @@ export interface StepState {
   offers: ReadonlyMap<string, Offer>;
   /** In the order asked. */
   candidates: readonly Candidate[];
+  /** What read and grouped the candidates. */
+  diversity: Diversity;
   /** Among the candidates that can vote. */
   divergence: number;
   run: RunProgress;
-  /** The action mask. */
+  /** The action mask. A first call to the premium model is always allowed; if it cannot be made, the step fails. */
   allows(action: Action): boolean;
 }
 
@@ -77,6 +79,10 @@ export interface Decision {
    * On a Verify, false asks for the check alone: the verdict comes back to the policy, and nothing is retried.
    */
   final?: boolean;
+  /** On a step's first call: how often each model is usually called, which is weighed against a warm premium model. */
+  expectedCalls?: Readonly<Record<string, number>>;
+  /** On a call to the premium model: the candidate that `bestEffort` takes, should that call be impossible. */
+  likeliest?: number;
   /** On an accept, the estimated chance that this answer is wrong where the premium model's would be right. */
   risk?: number;
 }

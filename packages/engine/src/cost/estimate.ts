@@ -1,7 +1,7 @@
 import { completionTokens, costOf, usageOf, type Model, type Price, type Usage } from '@daa/spec';
 import type { Prompt } from './prompt.ts';
 
-const FIRST_GUESS_TOKENS = 300;
+export const FIRST_GUESS_TOKENS = 300;
 const SMOOTHING = 0.1;
 /** A model that was priced out by one long answer gets another chance after this long. */
 const FORGET_MS = 10 * 60_000;

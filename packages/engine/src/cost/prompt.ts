@@ -1,5 +1,13 @@
 import { crc32 } from 'node:zlib';
-import { countImages, estimatePromptTokens, type CacheControl, type Message, type ModelRequest } from '@daa/spec';
+import {
+  countImages,
+  estimatePromptTokens,
+  traceOf,
+  type CacheControl,
+  type Message,
+  type ModelRequest,
+  type Trace,
+} from '@daa/spec';
 
 /** A token is at least one byte, and the estimate takes four bytes for one. */
 const MOST_TOKENS_PER_ESTIMATED = 4;
@@ -22,6 +30,7 @@ export interface Prefixes {
 /** Facts about a request that take a pass over its text. Each is worked out on first use, and once. */
 export class Prompt {
   readonly request: ModelRequest;
+  #trace?: Trace;
   #tokens?: number;
   #mostTokens?: number;
   #hasImages?: boolean;
@@ -30,6 +39,10 @@ export class Prompt {
 
   constructor(request: ModelRequest) {
     this.request = request;
+  }
+
+  get trace(): Trace {
+    return (this.#trace ??= traceOf(this.request));
   }
 
   get tokens(): number {

@@ -1,6 +1,6 @@
 import type { Candidate, Decision, DecisionRecord, Policy, StepState } from '@daa/spec';
 import { sumCosts } from '../cost/estimate.ts';
-import { votersOf } from '../examine.ts';
+import { votersOf } from '../decision/examine.ts';
 import { economyOf, escalate } from './moves.ts';
 import { TrackRecord, type ProbeOutcome } from './track-record.ts';
 

@@ -1,8 +1,8 @@
 import { validate } from '@daa/io';
 import { createNetwork, networkSchema, type NetworkWeights } from '@daa/policy-ppo';
 import { InputError, PAPER_STATE_SIZE, paperState, type Decision, type Policy, type StepState } from '@daa/spec';
-import { leaderOf, votersOf } from '../examine.ts';
-import { ANY_ENCODER } from '../options.ts';
+import { leaderOf, votersOf } from '../decision/examine.ts';
+import { ANY_ENCODER } from '../decision/pins.ts';
 import { economyOf, escalate } from './moves.ts';
 
 // As in the simulator.

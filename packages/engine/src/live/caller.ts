@@ -11,9 +11,13 @@ import {
   type Reservation,
 } from '@daa/spec';
 import type { Prompt } from '../cost/prompt.ts';
-import type { Quote, Wallet } from '../cost/wallet.ts';
+import { leastUsd, overBudget, quote, type Quote } from '../cost/quote.ts';
+import type { Wallet } from '../cost/wallet.ts';
 import { traceCall, type StepSpan } from '../spans.ts';
 import type { Lifetime } from './lifetime.ts';
+
+/** How long a call waits, at first and at most, before it looks again at a budget that others' holds have filled. */
+const HOLD_WAIT_MS = { first: 2, most: 100 };
 
 export interface Call {
   model: Model;
@@ -28,19 +32,8 @@ export type CallResult = { record: CallRecord } & (
   { answer: Answer; error?: undefined } | { answer?: undefined; error: DaaError }
 );
 
-export function overBudget(models: readonly Model[], wallet: Wallet): DaaError {
-  const unpriced = models.find((model) => !model.price);
-  const names = models.map((model) => model.name).join(' and ');
-  return new DaaError(
-    'budget-exceeded',
-    unpriced
-      ? `${unpriced.name} has no price, so it cannot be asked under a budget. Give it a price.`
-      : `The budget has $${wallet.remainingUsd.toFixed(6)} left, which is less than asking ${names} could cost`,
-  );
-}
-
 /** Makes every model call of a step, so that none escapes the budgets, the deadline or the bill. */
-export class Ledger {
+export class Caller {
   /** In the order called. */
   readonly calls: CallRecord[] = [];
   readonly #wallet: Wallet;
@@ -60,7 +53,7 @@ export class Ledger {
     this.#lifetime.check();
     const { quotes, reservation } = this.#wallet.capped
       ? await this.#reserve(calls)
-      : { quotes: this.#wallet.quote(calls), reservation: undefined };
+      : { quotes: quote(calls, this.#wallet), reservation: undefined };
     const results = await Promise.all(calls.map((call, index) => this.#generate(call, quotes[index]!)));
     if (reservation) {
       const spentUsd = results.reduce((sum, { record }, index) => sum + (record.costUsd ?? quotes[index]!.mostUsd), 0);
@@ -70,26 +63,36 @@ export class Ledger {
     return results;
   }
 
-  async #reserve(calls: readonly Call[], isRetry = false): Promise<{ quotes: Quote[]; reservation: Reservation }> {
-    const quotes = this.#wallet.quote(calls);
-    const pending = this.#wallet.reserve(quotes.reduce((sum, quote) => sum + quote.mostUsd, 0));
-    let reservation: Reservation | undefined;
-    try {
-      reservation = await this.#lifetime.guard(() => pending);
+  /** Where concurrent steps hold the money, it waits for them to settle, for as long as the calls could then fit. */
+  async #reserve(calls: readonly Call[]): Promise<{ quotes: Quote[]; reservation: Reservation }> {
+    const wallet = this.#wallet;
+    let isLastTry = false;
+    for (let waitMs = HOLD_WAIT_MS.first; ; waitMs = Math.min(2 * waitMs, HOLD_WAIT_MS.most)) {
+      const quotes = quote(calls, wallet);
+      const reservation = await this.#hold(quotes.reduce((sum, { mostUsd }) => sum + mostUsd, 0));
+      if (reservation) return { quotes, reservation };
+      await this.#lifetime.guard(() => wallet.refresh());
+      const neededUsd = calls.reduce((sum, { model, prompt }) => sum + leastUsd(model, prompt), 0);
+      if (neededUsd > wallet.availableUsd || (isLastTry && !wallet.hasHolds)) {
+        const models = calls.map((call) => call.model);
+        throw overBudget(models, wallet.availableUsd);
+      }
+      isLastTry = !wallet.hasHolds;
+      if (wallet.hasHolds) await new Promise((resolve) => setTimeout(resolve, waitMs));
       this.#lifetime.check();
+    }
+  }
+
+  async #hold(usd: number): Promise<Reservation | undefined> {
+    const pending = this.#wallet.reserve(usd);
+    try {
+      const reservation = await this.#lifetime.guard(() => pending);
+      this.#lifetime.check();
+      return reservation;
     } catch (error) {
       pending.then((late) => late?.settle(0)).catch(() => undefined);
       throw error;
     }
-    if (reservation) return { quotes, reservation };
-    // Concurrent steps took the money. A lower output limit may still fit in what they left.
-    await this.#lifetime.guard(() => this.#wallet.refresh());
-    const leastUsd = calls.reduce((sum, { model, prompt }) => sum + this.#wallet.leastUsd(model, prompt), 0);
-    if (!isRetry && leastUsd <= this.#wallet.remainingUsd) return this.#reserve(calls, true);
-    throw overBudget(
-      calls.map((call) => call.model),
-      this.#wallet,
-    );
   }
 
   async #generate(call: Call, { outputTokens, mostUsd }: Quote): Promise<CallResult> {

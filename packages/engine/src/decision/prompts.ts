@@ -3,6 +3,11 @@ import { argumentsText, textOf, type Answer, type Message, type ModelRequest, ty
 /** How much of a conversation's two ends a judge reads. */
 const JUDGED_CHARACTERS = 24_000;
 
+const JUDGED_TASK_CHARACTERS = 4000;
+const AGREEMENT_INSTRUCTION =
+  'Two answers to a task follow. Reply with only SAME if they make the same claims and reach the same conclusion. ' +
+  'Reply with only DIFFERENT if they differ in any fact, number, name or recommendation, or if you are unsure.';
+
 /** An answer as text, for a model that is to check it. Its tool calls are described, never made. */
 export function describe({ text, toolCalls }: Reply): string {
   const calls = toolCalls.map((call) => `Call the tool ${call.name} with ${argumentsText(call)}`);
@@ -53,6 +58,11 @@ export function judgeRequest(instruction: string, material: Record<string, unkno
       { role: 'user', content: JSON.stringify(material) },
     ],
   };
+}
+
+export function agreementRequest(task: string, ...answers: Answer[]): ModelRequest {
+  const material = { task: task.slice(-JUDGED_TASK_CHARACTERS), answers: answers.map(({ text }) => text) };
+  return judgeRequest(AGREEMENT_INSTRUCTION, material);
 }
 
 /** A conversation as text. A long one loses its middle. */

@@ -20,9 +20,12 @@ export interface ErrorSignals {
   stuck: boolean;
 }
 
+const NO_SIGNALS: ErrorSignals = { fruitless: new Set(), stuck: false };
+
 /** Reads from the end of a conversation whether its latest actions got anywhere. */
 export function readErrorSignals(messages: readonly Message[], diversity: Diversity): ErrorSignals {
   const turns = recentTurns(messages);
+  if (turns.length === 0) return NO_SIGNALS;
   const tools = new Set(turns[0]?.map(({ tool }) => tool));
   const keyOf = ({ tool, input }: Act): string =>
     tool === undefined ? input : callKey({ name: tool, arguments: parseArguments(input) }, diversity);

@@ -1,0 +1,109 @@
+import {
+  DaaError,
+  errorMessage,
+  messageOf,
+  type DecisionRecord,
+  type ModelRequest,
+  type RunProgress,
+  type StepOptions,
+  type StepResult,
+} from '@daa/spec';
+import { noteWarmth } from '../cost/warmth.ts';
+import { doubtAfterStep } from '../decision/doubt.ts';
+import { errorOf, obstacleTo } from '../decision/mask.ts';
+import { Observation } from '../decision/observe.ts';
+import type { Setup } from '../setup.ts';
+import { endStepSpan } from '../spans.ts';
+import { drive } from './drive.ts';
+import { LiveStep } from './live-step.ts';
+import { recordOf, type Served } from './record.ts';
+
+/** Takes one step from its request to its result, reports it whether it succeeds or fails, and advances the run. */
+export async function takeStep(
+  setup: Setup,
+  request: ModelRequest,
+  options: StepOptions,
+  run: RunProgress,
+  onRecord?: (record: DecisionRecord) => void,
+): Promise<StepResult> {
+  const startedAt = setup.clock();
+  const step = new LiveStep(setup, request, options, { ...run });
+  const report = (record: DecisionRecord): void => {
+    run.spentUsd += step.wallet.capped
+      ? step.wallet.spentUsd
+      : record.calls.reduce((sum, call) => sum + (call.costUsd ?? 0), 0);
+    run.doubt = record.doubt ?? run.doubt;
+    onRecord?.(record);
+    endStepSpan(step.span, record);
+    shielded(setup, 'onDecision', () => setup.onDecision?.(record));
+    shielded(setup, 'onDecision', () => options.onDecision?.(record));
+  };
+
+  let served: Served;
+  try {
+    await step.open();
+    served = await answer(step, run);
+    step.deliver(served.model, served.answer, served.bestEffort);
+  } catch (error) {
+    report({ ...recordOf(step, startedAt, undefined), error: error instanceof DaaError ? error.code : 'unexpected' });
+    throw error;
+  } finally {
+    step.lifetime.close();
+  }
+
+  const record = recordOf(step, startedAt, served);
+  const { facts } = step;
+  if (facts.candidates.length > 0)
+    shielded(setup, 'The policy', () => facts.policy.learn?.(new Observation(facts), record));
+  report(record);
+  run.step++;
+  return {
+    text: served.answer.text,
+    toolCalls: served.answer.toolCalls,
+    message: messageOf(served.answer),
+    answer: served.answer,
+    chosen: served.model,
+    bestEffort: served.bestEffort === true,
+    called: record.calls.map((call) => call.model),
+    costUsd: record.costUsd,
+    record,
+  };
+}
+
+async function answer(step: LiveStep, { doubt }: RunProgress): Promise<Served> {
+  const { premium, economy, verifier, onEscalate, warmth, baseline } = step.setup;
+  const { model: named } = step.options;
+  if (named !== undefined) return { ...(await passThrough(step, named, 'requested')), doubt };
+  if (economy.length === 0 && !verifier && !onEscalate)
+    return { ...(await passThrough(step, premium.name, 'premium-only')), doubt };
+  const { candidate, bestEffort } = await drive(step);
+  noteWarmth(warmth, baseline, step.facts.prompt, candidate.answer.usage);
+  return { model: candidate.model, answer: candidate.answer, bestEffort, doubt: doubtAfterStep(step.facts, candidate) };
+}
+
+/** One call, with nothing decided, read or encoded. */
+async function passThrough(step: LiveStep, name: string, reason: string): Promise<Pick<Served, 'model' | 'answer'>> {
+  const { facts } = step;
+  const model = step.setup.pool.get(name)!;
+  const obstacle = obstacleTo(facts, model, facts.prompt, true);
+  if (obstacle) {
+    step.masked.set(name, obstacle);
+    throw errorOf(facts, model, obstacle);
+  }
+  facts.decisions.push({ strategy: 'single', reason, models: [name] });
+  const { answer, error } = (await step.call([model], 'answer', { stream: true }))[0]!;
+  if (error) throw error;
+  facts.decisions.push({ strategy: 'accept', reason, models: [name] });
+  return { model: name, answer };
+}
+
+// An answer that has been paid for is not lost to a fault in a listener.
+function shielded(setup: Setup, name: string, listener: () => unknown): void {
+  const warn = (error: unknown): void => setup.warn(`${name} failed: ${errorMessage(error)}`);
+  try {
+    const returned = listener();
+    if (returned instanceof Promise) returned.catch(warn);
+  } catch (error) {
+    warn(error);
+  }
+}
