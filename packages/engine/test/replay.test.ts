@@ -190,7 +190,7 @@ test("a recording's own checks stand in for the verifier", async () => {
 test('a ruling is paid for once, and a replay that needs one cannot go on without it', async () => {
   const referee = cheap('referee', 'PASS');
   const replay = createReplay({ premium: 'big', models: ['a', 'big'], diversity, verifier: judgeVerifier(referee) });
-  const step = await replay.prepare(question);
+  const step = await replay.prepare({ ...question, answers: { a: sample('1'), big: sample('2') } });
   expect(() => replay.step(step, gullible)).toThrow('settle');
   const [first, second] = await replay.settle(() => [replay.step(step, gullible), replay.step(step, gullible)]);
   expect(referee.requests).toHaveLength(1);

@@ -1,4 +1,14 @@
-import type { Action, Candidate, Diversity, Encoding, ModelRequest, Offer, RunProgress, StepState, Trace } from '@daa/spec';
+import type {
+  Action,
+  Candidate,
+  Diversity,
+  Encoding,
+  ModelRequest,
+  Offer,
+  RunProgress,
+  StepState,
+  Trace,
+} from '@daa/spec';
 import { expectedCostUsd } from './caching.ts';
 import { allows, obstacleTo } from './mask.ts';
 import type { StepFacts } from './step-facts.ts';

@@ -126,9 +126,10 @@ export class ReplayedStep implements Conditions {
 
   #check(candidate: Answered): boolean {
     const read = this.#sampleOf(candidate);
-    const { passedCheck } = read.sample;
-    // A pass that took a model's call is got again, since the recording does not say what that call cost.
-    if (passedCheck !== undefined && this.#facts.rules.verifier?.name !== 'judge') {
+    const { passedCheck, checkCostUsd } = read.sample;
+    if (passedCheck !== undefined && this.#facts.rules.verifier) {
+      if (checkCostUsd)
+        this.#charge({ model: this.#facts.rules.verifier!.name, purpose: 'verify', costUsd: checkCostUsd });
       candidate.verdict = { error: Number(!passedCheck) };
       return true;
     }

@@ -33,6 +33,7 @@ function replayRow({ premium, models, diversity }: Dataset, policy: Policy, row:
     premium,
     candidates,
     allows,
+    diversity,
     encoding: policy.pins?.encoder === undefined ? undefined : row.encoding,
     run: SINGLE_STEP,
     get offers() {
