@@ -1,8 +1,9 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { usageOf } from '@daa/spec';
 import { scriptedModel } from '@daa/spec/testing';
 import { runDaa } from '@daa/test-support/cli';
 import { describe, expect, test } from 'vitest';
-import { eventually, pool, serve, vendor } from './harness.ts';
+import { eventsOf, eventually, pool, serve, vendor } from './harness.ts';
 import { configFile, redisProgram, replica, startRedis, stop } from './processes.ts';
 
 const environment = { APP_KEY: 'app-key-0123456789', OTHER_KEY: 'other-key-0123456789' };
@@ -40,6 +41,33 @@ describe('one process', () => {
     gate.resolve();
     expect((await Promise.all(statuses)).sort()).toEqual([200, ...times(7, () => 402)]);
     expect(await spend(served, { headers: { 'x-api-key': environment.OTHER_KEY } })).toBe(200);
+  });
+
+  test("makes a disputed step wait for others' holds, and serves no unconfirmed answer", async () => {
+    const reply = (text, delayMs) => async () => (
+      await sleep(delayMs),
+      { text, usage: usageOf({ input: 9, output: 9 }) }
+    );
+    const served = await serve({
+      ...pool('', reply('41', 5), reply('43', 5)),
+      premium: scriptedModel('big', reply('42', 100), { price: { input: 5, output: 25 } }),
+      environment,
+      gateway: { keys: keysWith({ budgetUsd: 5 }) },
+    });
+    const ask = async () => (await served.ask('What is six times seven?', { max_tokens: 32_000, headers })).json();
+    const answers = (await Promise.all(times(12, ask))).map(({ choices }) => choices?.[0].message.content);
+    expect(answers).toEqual(times(12, () => '42'));
+    expect(await remaining(served)).toBeGreaterThan(4.99);
+  });
+
+  test('serves a disputed answer only as best effort, and marks it', async () => {
+    const options = { ...pool('42', '41', '43'), budget: { totalUsd: 0.1 } };
+    const ask = async (bestEffort, stream) =>
+      (await serve({ ...options, bestEffort })).ask('What is six times seven?', { max_tokens: 32_000, stream });
+    expect((await ask(undefined)).status).toBe(402);
+    const [whole, streamed] = [await ask(true), await ask(true, true)];
+    expect([whole, streamed].map(({ headers }) => headers.get('x-daa-best-effort'))).toEqual(['true', 'true']);
+    expect((await eventsOf(streamed)).find(({ daa }) => daa).daa.bestEffort).toBe(true);
   });
 
   test('gives back what was held and not spent, and bounds a request that sets no limit', async () => {
