@@ -28,10 +28,13 @@ export function table(head: string[], rows: (string | number)[][], align: 'left'
 
 export type OnProgress = (done: number, total: number) => void;
 
+/** Takes the bar off the screen while `talk` prints or asks something. */
+type Aside = <Reply>(talk: () => Promise<Reply>) => Promise<Reply>;
+
 /** Shows a progress bar on standard error while `work` runs. */
 export async function withProgress<Result>(
   label: string,
-  work: (onProgress: OnProgress) => Result | Promise<Result>,
+  work: (onProgress: OnProgress, aside: Aside) => Result | Promise<Result>,
 ): Promise<Result> {
   const bar = new SingleBar({
     format: `${label} {bar} {percentage}% {value}/{total} {duration_formatted}`,
@@ -41,11 +44,24 @@ export async function withProgress<Result>(
   });
   if (!process.stderr.isTTY) note(`${label}...`);
   bar.start(1, 0);
-  try {
-    return await work((done, total) => {
-      bar.setTotal(total);
-      bar.update(done);
+  let shown = { done: 0, total: 1 };
+  let isAside = false;
+  const onProgress: OnProgress = (done, total) => {
+    shown = { done, total };
+    if (isAside) return;
+    bar.setTotal(total);
+    bar.update(done);
+  };
+  const aside: Aside = (talk) => {
+    bar.stop();
+    isAside = true;
+    return talk().finally(() => {
+      isAside = false;
+      bar.start(shown.total, shown.done);
     });
+  };
+  try {
+    return await work(onProgress, aside);
   } finally {
     bar.stop();
   }

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { InputError } from './errors.ts';
 import { fileError } from './read.ts';
-import { ensurePrivateFile } from './write.ts';
+import { ensurePrivateFile, removeDrafts } from './write.ts';
 
 const SQLITE_BUSY = 5;
 
@@ -11,7 +11,8 @@ const SQLITE_BUSY = 5;
  */
 export async function withLock<Result>(path: string, work: () => Promise<Result>): Promise<Result> {
   const { DatabaseSync } = await import('node:sqlite');
-  const lockPath = `${existsSync(path) ? realpathSync(path) : path}.lock`;
+  const target = existsSync(path) ? realpathSync(path) : path;
+  const lockPath = `${target}.lock`;
   const inode = (): number | undefined => statSync(lockPath, { throwIfNoEntry: false })?.ino;
   ensurePrivateFile(lockPath);
   const opened = inode();
@@ -29,6 +30,7 @@ export async function withLock<Result>(path: string, work: () => Promise<Result>
     return withLock(path, work);
   }
   try {
+    removeDrafts(target);
     return await work();
   } finally {
     // Windows cannot remove an open file. There the empty file stays, and does no harm.

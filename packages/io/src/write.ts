@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { createWriteStream, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { createWriteStream, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { realpath, rename, rm } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { onExit } from 'signal-exit';
@@ -53,6 +53,12 @@ export async function writeAtomically(
   } finally {
     forget();
   }
+}
+
+/** Removes what a writer that was killed left half written. Only the holder of the file's lock may call it. */
+export function removeDrafts(path: string): void {
+  for (const name of readdirSync(dirname(path)))
+    if (/^(.*)\.[\da-f]{8}\.tmp$/.exec(name)?.[1] === basename(path)) rmSync(join(dirname(path), name));
 }
 
 export function writeJsonLines(path: string, rows: Sequence<unknown>): Promise<void> {

@@ -68,6 +68,7 @@ test('a lock keeps others out until its holder ends, even by a kill', async () =
     holder.kill('SIGKILL');
   }
   await once(holder, 'exit');
+  writeFileSync(`${path}.0123abcd.tmp`, 'half written');
   expect(await withLock(path, async () => 'mine')).toBe('mine');
   if (process.platform !== 'win32') expect(readdirSync(dirname(path))).toEqual([]);
 });

@@ -2,7 +2,9 @@ import { createEngine } from '@daa/engine';
 import {
   DaaError,
   errorMessage,
+  InputError,
   ModelError,
+  recordedSampleOf,
   type Answer,
   type Arbitrator,
   type Budget,
@@ -12,6 +14,7 @@ import {
 } from '@daa/spec';
 import type { JournalEntry, Purchases } from './journal.ts';
 import { patientBudget } from './patient-budget.ts';
+import { replyDigest, type Slot } from './slots.ts';
 
 /** A model that fails this often in a row is down or misconfigured, and is not asked again. */
 const MAX_FAILURES_IN_A_ROW = 5;
@@ -28,7 +31,12 @@ export interface BuyerOptions {
 /** Makes a recording's calls under its budget, and journals each before its result is used. */
 export class Buyer {
   spentUsd = 0;
+  /** The part of that which went to judges and verifiers. */
+  gradingUsd = 0;
   budgetReached = false;
+  /** The first error that stopped the buying. */
+  fault: Error | undefined;
+  #stopped = false;
   /** By model: how many calls failed, and the last one's message. */
   readonly failures = new Map<string, { count: number; message: string }>();
   readonly #streaks = new Map<Model, number>();
@@ -38,19 +46,56 @@ export class Buyer {
 
   constructor(options: BuyerOptions) {
     this.#options = options;
-    this.#budget = options.budgetUsd === undefined ? undefined : patientBudget(options.budgetUsd);
+    this.#budget = options.budgetUsd === undefined ? undefined : patientBudget(options.budgetUsd, () => this.#stopped);
   }
 
-  /** Undefined when the call failed or was not made. `keep` picks what the journal holds of the answer. */
-  async buy(
-    slot: string,
-    model: Model,
-    request: ModelRequest,
-    keep?: (answer: Answer) => Partial<JournalEntry>,
-  ): Promise<Answer | undefined> {
-    const { journal, signal } = this.#options;
+  get isStopped(): boolean {
+    return this.#stopped || this.budgetReached || this.#options.signal?.aborted === true;
+  }
+
+  stop(fault?: unknown): void {
+    this.#stopped = true;
+    this.fault ??= fault as Error | undefined;
+  }
+
+  /** Buys a slot's answer. The slot stays empty if the call fails or is not made. */
+  async fill(slot: Slot, request: ModelRequest): Promise<void> {
+    const { answer, spentUsd } = await this.#call(slot.model, request);
+    if (answer) {
+      slot.isNew = true;
+      slot.answer = recordedSampleOf({ ...answer, costUsd: answer.costUsd! });
+      if (answer.finishReason === 'length') slot.answer.cutOffAt = request.maxOutputTokens;
+    }
+    if (answer || spentUsd > 0)
+      this.#write({ slot: slot.id, spentUsd, modelId: slot.model.modelId, answer: slot.answer });
+  }
+
+  /** Asks a judge or a verifier's model about a slot's answer. */
+  async consult(slot: Slot, model: Model, request: ModelRequest): Promise<Answer> {
+    const { answer, spentUsd } = await this.#call(model, request);
+    this.gradingUsd += spentUsd;
+    if (spentUsd > 0) this.#write({ slot: slot.id, spentUsd });
+    if (!answer) throw new DaaError('no-answer', `${model.name} was not heard`);
+    return answer;
+  }
+
+  /** Journals what such calls found. */
+  note(slot: Slot, finding: Pick<JournalEntry, 'verdict' | 'check'>): void {
+    this.#write({ slot: slot.id, spentUsd: 0, reply: replyDigest(slot.answer!), ...finding });
+  }
+
+  #write(entry: Omit<JournalEntry, 'version'>): void {
+    try {
+      this.#options.journal.append({ version: 1, ...entry });
+    } catch (cause) {
+      const message = `${errorMessage(cause)}. Nothing more was bought. Make room, and run the command again.`;
+      this.stop(new InputError(message, { cause }));
+    }
+  }
+
+  async #call(model: Model, request: ModelRequest): Promise<{ answer?: Answer; spentUsd: number }> {
     const streak = (): number => this.#streaks.get(model) ?? 0;
-    if (this.budgetReached || signal?.aborted || streak() >= MAX_FAILURES_IN_A_ROW) return undefined;
+    if (this.isStopped || streak() >= MAX_FAILURES_IN_A_ROW) return { spentUsd: 0 };
     let spentUsd = 0;
     let answer: Answer | undefined;
     try {
@@ -62,7 +107,7 @@ export class Buyer {
       this.#streaks.set(model, 0);
     } catch (error) {
       if (!(error instanceof DaaError)) throw error;
-      if (error.code === 'budget-exceeded') this.budgetReached = true;
+      if (error.code === 'budget-exceeded') this.budgetReached ||= !this.#stopped;
       else
         this.failures.set(model.name, {
           count: (this.failures.get(model.name)?.count ?? 0) + 1,
@@ -71,8 +116,7 @@ export class Buyer {
       if (isOutage(error)) this.#streaks.set(model, streak() + 1);
     }
     this.spentUsd += spentUsd;
-    if (answer || spentUsd > 0) journal.append({ version: 1, slot, spentUsd, ...(answer && keep?.(answer)) });
-    return answer;
+    return { answer, spentUsd };
   }
 
   #engineOf(model: Model): Arbitrator {

@@ -1,5 +1,6 @@
 import { describe, examine, transcriptOf } from '@daa/engine';
 import {
+  answerOf,
   argumentsText,
   judgeResponse,
   parseArguments,
@@ -9,6 +10,7 @@ import {
   type Diversity,
   type Ask,
   type Question,
+  type RecordedSample,
   type Reply,
 } from '@daa/spec';
 import { z } from 'zod';
@@ -26,7 +28,7 @@ const GROUNDS = /(?<=\d.*) (?:because|since|in|for|after|across) .*\d.*/;
 const MAX_SENTENCE_LENGTH = 300;
 
 /** `expected` is a final answer of any JSON type, or `{ toolCalls: [...] }`. */
-export function expectedReply(expected: unknown): Reply {
+function expectedReply(expected: unknown): Reply {
   const calls = expectedCalls.safeParse(expected).data?.toolCalls;
   if (calls)
     return { text: '', toolCalls: calls.map((call) => ({ ...call, arguments: parseArguments(argumentsText(call)) })) };
@@ -35,6 +37,12 @@ export function expectedReply(expected: unknown): Reply {
     text: `<answer>${typeof expected === 'string' ? expected : JSON.stringify(expected)}</answer>`,
     toolCalls: [],
   };
+}
+
+/** What answers are graded against: the label, or else the premium model's answer. */
+export function referenceOf({ expected }: Question, premium: RecordedSample | undefined): Reply | undefined {
+  if (expected !== undefined) return expectedReply(expected);
+  return premium && { text: premium.text ?? '', toolCalls: answerOf(premium).toolCalls };
 }
 
 /** Compares an answer with its reference. `broken` is an answer that no judge could save. */

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
-import { Journal } from '@daa/io';
+import { rm } from 'node:fs/promises';
+import { Journal, writeJsonLines } from '@daa/io';
 import { recordedSampleSchema } from '@daa/spec/files';
 import { z } from 'zod';
 
@@ -9,8 +10,12 @@ const entrySchema = z.object({
   slot: z.string(),
   /** What the call cost, whether or not it gave anything. */
   spentUsd: z.number().nonnegative(),
+  modelId: z.string().optional(),
   answer: recordedSampleSchema.optional(),
+  /** A digest of the answer that `verdict` or `check` is about. */
+  reply: z.string().optional(),
   verdict: z.object({ reference: z.string(), correct: z.boolean() }).optional(),
+  check: recordedSampleSchema.pick({ passedCheck: true, checkCostUsd: true, checkDigest: true }).optional(),
 });
 
 export type JournalEntry = z.output<typeof entrySchema>;
@@ -24,4 +29,10 @@ export function purchasesFor(recordingPath: string): Purchases {
 export async function readPurchases(recordingPath: string): Promise<JournalEntry[]> {
   const journal = purchasesFor(recordingPath);
   return existsSync(journal.path) ? Array.fromAsync(journal.read(entrySchema)) : [];
+}
+
+/** Ends a job. Answers to an earlier form of it, which no recording may hold, stay for the day that it comes back. */
+export function closePurchases({ path }: Purchases, unused: readonly JournalEntry[]): Promise<void> {
+  const kept = unused.map((entry) => ({ ...entry, spentUsd: 0 }));
+  return kept.length > 0 ? writeJsonLines(path, kept) : rm(path, { force: true });
 }

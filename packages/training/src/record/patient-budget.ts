@@ -2,16 +2,16 @@ import { memoryBudget } from '@daa/engine';
 import type { Budget } from '@daa/spec';
 
 /**
- * A budget that waits for calls in flight to settle before it refuses.
+ * A budget that waits for calls in flight to settle before it refuses. Once `isStopped`, it refuses those that wait.
  * It never reports running low, as the engine would then shorten answers, and the recording would wrong the model.
  */
-export function patientBudget(limitUsd: number): Budget {
+export function patientBudget(limitUsd: number, isStopped: () => boolean = () => false): Budget {
   const budget = memoryBudget(limitUsd);
   const inFlight = new Set<Promise<void>>();
   return {
     remainingUsd: () => Promise.resolve(Number.MAX_SAFE_INTEGER),
     async reserve(usd) {
-      for (;;) {
+      while (!isStopped()) {
         const others = [...inFlight];
         const held = await budget.reserve(usd);
         if (held) {
@@ -28,6 +28,7 @@ export function patientBudget(limitUsd: number): Budget {
         if (others.length + inFlight.size === 0) return undefined;
         await Promise.race([...others, ...inFlight]);
       }
+      return undefined;
     },
   };
 }

@@ -1,37 +1,23 @@
-import { rm } from 'node:fs/promises';
 import { createDiversity } from '@daa/diversity';
-import { writeJsonLines } from '@daa/io';
-import {
-  answerOf,
-  DaaError,
-  InputError,
-  recordedSampleOf,
-  requestOf,
-  type Answer,
-  type Ask,
-  type Diversity,
-  type Model,
-  type RecordedAnswer,
-  type RecordedQuestion,
-  type RecordedSample,
-  type Reply,
-} from '@daa/spec';
+import { withLock } from '@daa/io';
+import { errorMessage, InputError, type RecordedQuestion } from '@daa/spec';
+import { writeRecording } from '@daa/spec/files';
 import pLimit from 'p-limit';
 import { Buyer } from './buyer.ts';
-import { compareWith, concludesWithLabel, expectedReply, gradeByJudge, type Grader } from './grade.ts';
-import { purchasesFor, type Purchases } from './journal.ts';
-import { digestOf, type PlannedQuestion, type RecordingPlan, type Slot } from './plan.ts';
+import { Checkpoints, gradingProblem, type Checkpoint } from './checkpoints.ts';
+import { keepCopy, stampOf } from './earlier.ts';
+import { QuestionGrader, type GradingOptions } from './grader.ts';
+import { closePurchases, purchasesFor } from './journal.ts';
+import { planRecording, stampsOf, type PlannedQuestion, type RecordingPlan } from './plan.ts';
 
-export interface RecordOptions {
+export interface RecordOptions extends Partial<GradingOptions> {
   /** The most that the job may spend, its earlier unfinished runs included. */
   budgetUsd?: number;
   concurrency?: number;
-  diversity?: Diversity;
-  /** Grades the answers that do not plainly match their reference. */
-  judge?: Model;
-  grade?: Grader;
   /** Stops further calls. Those in flight finish, since they are paid for either way. */
   signal?: AbortSignal;
+  /** Says whether to go on: after a few questions, past the estimate, and when the grading looks broken. */
+  proceed?: (checkpoint: Checkpoint) => boolean | Promise<boolean>;
   onProgress?: (done: number, total: number) => void;
 }
 
@@ -39,130 +25,95 @@ export interface RecordResult {
   questions: RecordedQuestion[];
   /** By this run, judges and failed calls included. */
   spentUsd: number;
-  /** Answers, or their grades, that a further run must get. */
+  /** Answers, or their grades or checks, that a further run must get. */
   missing: number;
   budgetReached: boolean;
+  /** The checkpoint at which `proceed` said no. */
+  stoppedAt: Checkpoint | undefined;
   failures: { model: string; count: number; message: string }[];
   /** Answers marked wrong because the rules found no final answer to compare, and there was no judge. */
   unreadable: number;
-}
-
-interface Job extends Pick<RecordOptions, 'judge' | 'grade'> {
-  diversity: Diversity;
-  buyer: Buyer;
-  journal: Purchases;
-  unreadable: number;
+  /** Answers that reached the limit on output tokens. */
+  cutOff: number;
+  gradingProblem: string | undefined;
+  /** Where the recording was copied before its outdated answers were replaced. */
+  keptAs: string | undefined;
 }
 
 /** Buys and grades the answers that the plan lacks, and writes the recording with all that it has. */
 export async function record(plan: RecordingPlan, options: RecordOptions = {}): Promise<RecordResult> {
-  const { budgetUsd, concurrency = 8, diversity = createDiversity(), judge, grade, signal, onProgress } = options;
+  const { judge } = options;
   if (judge && !judge.price)
     throw new InputError(`${judge.name}: has no price, so its calls could not be counted. Set its "price".`);
-  const journal = purchasesFor(plan.out);
-  journal.open();
-  const buyer = new Buyer({
-    journal,
-    diversity,
-    signal,
-    budgetUsd: budgetUsd && Math.max(0, budgetUsd - plan.spentUsd),
+  const { out } = plan.options;
+  return withLock(out, async () => {
+    // Another run may have come and gone since the plan was made.
+    const isStale = stampsOf(out).join() !== plan.stamps.join();
+    return recordAlone(isStale ? await planRecording(plan.tasks, plan.options) : plan, options);
   });
-  const job: Job = { diversity, judge, grade, buyer, journal, unreadable: 0 };
+}
+
+async function recordAlone(plan: RecordingPlan, options: RecordOptions): Promise<RecordResult> {
+  const { budgetUsd, concurrency = 8, diversity = createDiversity(), signal, proceed, onProgress } = options;
+  const { out } = plan.options;
+  const journal = purchasesFor(out);
+  journal.open();
+  const leftUsd = budgetUsd && Math.max(0, budgetUsd - plan.spentUsd);
+  const buyer = new Buyer({ journal, diversity, signal, budgetUsd: leftUsd });
+  const grader = new QuestionGrader(buyer, { ...options, diversity });
+  const checkpoints = proceed && new Checkpoints(plan, buyer, proceed);
   const slots = plan.questions.flatMap((planned) => planned.slots);
+  const lines = new Map<PlannedQuestion, RecordedQuestion>();
   let done = 0;
 
   // Each worker takes a whole question, so a run that stops early leaves few of them half answered.
-  const graded = await pLimit(concurrency).map(plan.questions, async (planned) => {
-    const request = { ...requestOf(planned.question), maxOutputTokens: plan.maxOutputTokens };
+  async function complete(planned: PlannedQuestion): Promise<void> {
+    await checkpoints?.beforeQuestion();
     for (const slot of planned.slots) {
-      if (!slot.answer)
-        await buyer.buy(slot.id, slot.model, request, (answer) => ({ answer: (slot.answer = recorded(answer)) }));
+      if (!slot.answer) await buyer.fill(slot, planned.request);
       onProgress?.(++done, slots.length);
     }
-    return gradeQuestion(planned, job);
-  });
+    lines.set(planned, await grader.grade(planned));
+  }
+  for await (const batch of checkpoints?.batches() ?? [plan.questions]) {
+    // After a fault nothing more is bought, and the calls in flight are waited for.
+    await pLimit(concurrency).map(batch, (planned) => complete(planned).catch((error) => buyer.stop(error)));
+  }
+  if (lines.size < plan.questions.length) throw buyer.fault;
 
-  const questions = graded.filter((question) => Object.keys(question.answers).length > 0);
-  if (questions.length > 0) await writeJsonLines(plan.out, questions);
-  const missing = slots.filter((slot) => slot.answer?.correct === undefined).length;
-  if (missing === 0 || plan.spentUsd + buyer.spentUsd + questions.length === 0) await rm(journal.path);
-  const failures = [...buyer.failures].map(([model, failure]) => ({ model, ...failure }));
+  const questions = plan.questions.map((each) => lines.get(each)!).filter(({ answers }) => Object.keys(answers).length);
+  const keptAs = await save(plan, questions).catch((error: unknown) => {
+    throw buyer.fault ?? new InputError(`${errorMessage(error)}. The answers are safe in ${journal.path}: run again.`);
+  });
+  if (buyer.fault) throw buyer.fault;
+  const missing = slots.filter((slot) => slot.answer?.correct === undefined || !slot.isChecked).length;
+  if (missing === 0 || plan.spentUsd + buyer.spentUsd + questions.length === 0)
+    await closePurchases(journal, plan.unused);
   return {
     questions,
     spentUsd: buyer.spentUsd,
     missing,
     budgetReached: buyer.budgetReached,
-    failures,
-    unreadable: job.unreadable,
+    stoppedAt: checkpoints?.stoppedAt,
+    failures: [...buyer.failures].map(([model, failure]) => ({ model, ...failure })),
+    unreadable: grader.unreadable,
+    cutOff: slots.filter((slot) => slot.answer?.finishReason === 'length').length,
+    gradingProblem: gradingProblem(plan),
+    keptAs,
   };
 }
 
-function recorded(answer: Answer): RecordedSample {
-  return recordedSampleOf({ ...answer, costUsd: answer.costUsd! });
+/** Returns the path of the copy, if the old recording held answers that the new one does not. */
+async function save(plan: RecordingPlan, questions: readonly RecordedQuestion[]): Promise<string | undefined> {
+  const { out } = plan.options;
+  if (questions.length === 0) return undefined;
+  if (stampOf(out) !== plan.stamps[0]) throw new InputError(`${out}: another program changed it meanwhile`);
+  const dropsAnswers = plan.outdated > 0 || plan.questions.some(({ slots }) => slots.some(isUngradedAgain));
+  const keptAs = dropsAnswers ? await keepCopy(out) : undefined;
+  await writeRecording(out, questions);
+  return keptAs;
 }
 
-async function gradeQuestion(planned: PlannedQuestion, job: Job): Promise<RecordedQuestion> {
-  const { question, slots, earlier } = planned;
-  const premiumAnswer = slots[0]!.answer && answerOf(slots[0]!.answer);
-  const labelled = question.expected !== undefined;
-  const reference = labelled
-    ? expectedReply(question.expected)
-    : premiumAnswer && { text: premiumAnswer.text, toolCalls: premiumAnswer.toolCalls };
-  const answers = Object.assign(Object.create(null) as Record<string, RecordedAnswer>, earlier?.answers);
-  const byModel = new Map<string, RecordedSample[]>();
-  let byAgreement = false;
-
-  for (const slot of slots) {
-    if (!slot.answer) continue;
-    const own = await job.grade?.(answerOf(slot.answer), question);
-    if (own !== undefined && typeof own !== 'boolean')
-      throw new InputError(`grade: must return true, false or nothing, and gave ${typeof own}`);
-    byAgreement ||= own === undefined && !labelled;
-    const isReference = !labelled && slot === slots[0];
-    const correct = own ?? (isReference || (reference && (await gradeAnswer(slot, reference, planned, job))));
-    slot.answer = { ...slot.answer, correct };
-    // An answer without a grade stays in the journal: in the recording it would pass for unlabelled data.
-    const kept = byModel.get(slot.model.name) ?? [];
-    if (correct !== undefined && kept.length === slot.sample) byModel.set(slot.model.name, [...kept, slot.answer]);
-  }
-  for (const [model, [first, ...samples]] of byModel) {
-    if (samples.length >= (answers[model]?.samples?.length ?? 0))
-      answers[model] = samples.length > 0 ? { ...first!, samples } : first!;
-  }
-  return { ...question, answers, ...(byAgreement && { gradedBy: 'premium-agreement' }) };
-}
-
-/** Undefined when a judge was needed and gave no verdict. */
-async function gradeAnswer(
-  slot: Slot,
-  reference: Reply,
-  { question, earlier }: PlannedQuestion,
-  job: Job,
-): Promise<boolean | undefined> {
-  const answer = answerOf(slot.answer!);
-  const { judged, correct: stored } = slot.answer!;
-  const outcome = compareWith(answer, reference, question, job.diversity);
-  if (outcome === 'same' || outcome === 'broken') return outcome === 'same';
-  if (!job.judge) {
-    if (concludesWithLabel(answer, question, job.diversity)) return true;
-    if (outcome === 'unknown') job.unreadable++;
-    return false;
-  }
-
-  const digest = digestOf(reference);
-  slot.answer!.judged = true;
-  if (slot.verdict?.reference === digest) return slot.verdict.correct;
-  if (judged && stored !== undefined && JSON.stringify(earlier?.expected) === JSON.stringify(question.expected))
-    return stored;
-  try {
-    const ask: Ask = async (request) =>
-      (await job.buyer.buy(slot.id, job.judge!, request)) ??
-      Promise.reject(new DaaError('no-answer', 'The judge was not heard'));
-    const correct = await gradeByJudge(ask, answer, reference, question);
-    job.journal.append({ version: 1, slot: slot.id, spentUsd: 0, verdict: { reference: digest, correct } });
-    return correct;
-  } catch (error) {
-    if (error instanceof DaaError) return undefined;
-    throw error;
-  }
+function isUngradedAgain({ wasRecorded, answer }: PlannedQuestion['slots'][number]): boolean {
+  return wasRecorded === true && answer?.correct === undefined;
 }

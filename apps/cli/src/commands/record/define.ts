@@ -10,6 +10,7 @@ export interface RecordFlags extends JsonFlag {
   maxTokens?: number;
   dryRun?: boolean;
   yes?: boolean;
+  trustGrades?: boolean;
 }
 
 export function defineRecord(program: Command): void {
@@ -26,9 +27,14 @@ export function defineRecord(program: Command): void {
     )
     .option('--concurrency <n>', 'calls in flight at once', integerIn(1, 1000), 8)
     .option('--samples <n>', 'answers from each economy model to each question', integerIn(1, 16), 1)
-    .option('--max-tokens <n>', 'the most output tokens for each call', integerIn(1))
-    .option('--dry-run', 'show the estimate, and call no model')
-    .option('--yes', 'do not ask before spending')
+    .option(
+      '--max-tokens <n>',
+      'the most output tokens for each call; a higher one buys cut-off answers again',
+      integerIn(1),
+    )
+    .option('--dry-run', 'show the first request and the estimate, and call no model')
+    .option('--yes', 'do not ask before spending, or when the spend passes the estimate')
+    .option('--trust-grades', 'go on when the premium model seems nearly always wrong, or is often cut off')
     .addOption(jsonOption())
     .action(async (tasks: string, flags: RecordFlags) => (await import('./action.ts')).record(tasks, flags));
 }
