@@ -19,6 +19,7 @@ const model = partWith('generate', 'a model').pipe(
 const optionsSchema = z.strictObject({
   premium: model,
   economy: z.array(model).optional(),
+  fallbacks: z.array(model).optional(),
   policy: partWith('decide', 'a policy (for a file, pass `await loadPolicy(path)`)').optional(),
   encoder: partWith('encode', 'an encoder').optional(),
   diversity: partWith('compare', 'a diversity measure'),

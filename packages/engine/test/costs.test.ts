@@ -297,15 +297,17 @@ describe('deadline and abort', () => {
     onTestFinished(() => vi.useRealTimers());
   }
 
-  test('an abort reaches every branch, and what they used is billed', async () => {
+  test('an abort reaches every branch, and the budget keeps all that they might have used', async () => {
     const controller = new AbortController();
     const budget = memoryBudget(1);
+    const reserve = vi.spyOn(budget, 'reserve');
     const leaving = (request, options) => (setImmediate(() => controller.abort()), hanging(request, options));
     const { engine, records, a, big } = pool({ a: hanging, b: leaving, parallel: true });
     await expect(engine.step('Hi', { signal: controller.signal, budget })).rejects.toMatchObject({ code: 'aborted' });
     const eachUsd = costOf(a.price, usageOf({ input: 1000, output: 100 }));
     expect(records[0].calls).toMatchObject(Array(2).fill({ estimated: true, error: 'aborted', costUsd: eachUsd }));
-    expect(await budget.remainingUsd()).toBeCloseTo(1 - 2 * eachUsd, 12);
+    expect(await budget.remainingUsd()).toBeCloseTo(1 - reserve.mock.calls[0][0], 12);
+    expect(reserve.mock.calls[0][0]).toBeGreaterThan(10 * eachUsd);
     expect(big.requests).toEqual([]);
   });
 

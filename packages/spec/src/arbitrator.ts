@@ -18,6 +18,8 @@ export interface Escalation {
 export interface ArbitratorOptions extends AutopilotOptions {
   premium: Model;
   economy?: readonly Model[];
+  /** Answer in turn, with the premium model's authority, when it is down: the same model at another vendor, say. */
+  fallbacks?: readonly Model[];
   /** By default, cheap models are believed only when they agree. */
   policy?: Policy;
   encoder?: Encoder;

@@ -26,6 +26,8 @@ export interface StepCandidate extends Candidate, Inspection {
   isChecked?: boolean;
   /** The premium model confirmed this draft. */
   isConfirmed?: boolean;
+  /** The fall-back that wrote it in the premium model's place. */
+  fallback?: string;
 }
 
 export type Answered = StepCandidate & { answer: Answer };

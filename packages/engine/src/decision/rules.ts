@@ -22,16 +22,14 @@ export interface Rules {
 
 export function rulesOf(options: ArbitratorOptions & { diversity: Diversity }): Rules {
   const { premium, economy = [], diversity, judge, verifier, irreversibleTools = [] } = options;
-  const pool = new Map<string, Model>();
-  for (const model of [...economy, premium]) {
-    if (pool.has(model.name))
-      throw new InputError(`Arbitrator options: two models are named "${model.name}"; give each its own name`);
-    pool.set(model.name, model);
-  }
+  const names = [...economy, premium, ...(options.fallbacks ?? [])].map(({ name }) => name);
+  const repeated = names.find((name, index) => names.indexOf(name) < index);
+  if (repeated !== undefined)
+    throw new InputError(`Arbitrator options: two models are named "${repeated}"; give each its own name`);
   return {
     premium,
     economy: [...economy],
-    pool,
+    pool: new Map([...economy, premium].map((model) => [model.name, model])),
     diversity,
     judge,
     verifier,

@@ -26,6 +26,8 @@ export interface Call {
   sample: number;
   onDelta?: (delta: Delta) => void;
   timeoutMs?: number;
+  /** Replaces the model's own. */
+  generate?: Model['generate'];
 }
 
 export type CallResult = { record: CallRecord } & (
@@ -56,7 +58,12 @@ export class Caller {
       : { quotes: quote(calls, this.#wallet), reservation: undefined };
     const results = await Promise.all(calls.map((call, index) => this.#generate(call, quotes[index]!)));
     if (reservation) {
-      const spentUsd = results.reduce((sum, { record }, index) => sum + (record.costUsd ?? quotes[index]!.mostUsd), 0);
+      // An estimate misses output that was never seen, such as a dropped stream's reasoning, so the whole hold is kept.
+      const spentUsd = results.reduce(
+        (sum, { record }, index) =>
+          sum + (record.estimated ? quotes[index]!.mostUsd : (record.costUsd ?? quotes[index]!.mostUsd)),
+        0,
+      );
       await this.#lifetime.guard(() => reservation.settle(spentUsd)).catch(() => undefined);
     }
     this.#lifetime.check();
@@ -111,7 +118,7 @@ export class Caller {
     try {
       const answer = await this.#lifetime.guard((signal) => {
         callSignal = signal;
-        return span.within(() => model.generate(request, { signal, onDelta, sample }));
+        return span.within(() => (call.generate ? call : model).generate!(request, { signal, onDelta, sample }));
       }, timeoutMs);
       record.usage = answer.usage;
       record.costUsd = answer.costUsd;

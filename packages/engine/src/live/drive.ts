@@ -3,6 +3,7 @@ import { mayBeCached, readWarmth } from '../cost/warmth.ts';
 import { decide } from '../decision/decide.ts';
 import { obstacleTo } from '../decision/mask.ts';
 import type { Acceptance, PremiumMove, Work } from '../decision/move.ts';
+import type { Executor } from './executor.ts';
 import type { LiveStep } from './live-step.ts';
 import { askPerson, judgeAgrees, survive } from './referees.ts';
 
@@ -10,7 +11,7 @@ import { askPerson, judgeAgrees, survive } from './referees.ts';
 const WARMTH_TIMEOUT_MS = 500;
 
 /** The live driver: it carries out each move against real models, until one ends the step. */
-export async function drive(step: LiveStep): Promise<Acceptance> {
+export async function drive(step: LiveStep, executor: Executor): Promise<Acceptance> {
   const { facts, setup } = step;
   if (setup.economy.length > 0) await prepare(step);
   for (;;) {
@@ -20,7 +21,7 @@ export async function drive(step: LiveStep): Promise<Acceptance> {
     facts.begin(move);
     if (move.kind === 'accept') return move;
     if (move.kind === 'fail') throw move.error;
-    await survive(step, () => carryOut(step, move));
+    await survive(step, () => carryOut(step, executor, move));
   }
 }
 
@@ -48,10 +49,10 @@ async function prepare(step: LiveStep): Promise<void> {
   }
 }
 
-async function carryOut(step: LiveStep, work: Work): Promise<unknown> {
+async function carryOut(step: LiveStep, executor: Executor, work: Work): Promise<unknown> {
   switch (work.kind) {
     case 'strategy':
-      return step.setup.executor.execute(work.action, step);
+      return executor.execute(work.action, step);
     case 'premium':
       return askPremium(step, work);
     case 'judge':

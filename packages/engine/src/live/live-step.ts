@@ -14,18 +14,19 @@ import {
 import { Prompt } from '../cost/prompt.ts';
 import { ampleUsd } from '../cost/quote.ts';
 import { Wallet } from '../cost/wallet.ts';
-import { noteWarmth, type CacheHolder } from '../cost/warmth.ts';
+import { type CacheHolder } from '../cost/warmth.ts';
 import { inspect } from '../decision/examine.ts';
 import { obstacleTo } from '../decision/mask.ts';
 import { StepFacts, type Conditions } from '../decision/step-facts.ts';
-import type { Setup } from '../setup.ts';
 import { startStepSpan, type StepSpan } from '../spans.ts';
-import { Caller, type Call, type CallResult } from './caller.ts';
+import { Caller, type CallResult } from './caller.ts';
+import { callTogether, callWithFallbacks, isLastResort } from './dispatch.ts';
 import { Lifetime } from './lifetime.ts';
+import type { StepSetup } from './services.ts';
 
 /** One step against real models: its facts, and the calls, budgets, deadline and stream that go with them. */
 export class LiveStep implements Conditions {
-  readonly setup: Setup;
+  readonly setup: StepSetup;
   readonly options: StepOptions;
   readonly facts: StepFacts;
   readonly wallet: Wallet;
@@ -40,7 +41,7 @@ export class LiveStep implements Conditions {
   /** Set once the caller has been told whose answer it gets. */
   #isCommitted = false;
 
-  constructor(setup: Setup, request: ModelRequest, options: StepOptions, run: RunProgress) {
+  constructor(setup: StepSetup, request: ModelRequest, options: StepOptions, run: RunProgress) {
     const { stepUsd = Infinity } = setup.budget ?? {};
     const shared = [setup.totalBudget, options.budget].filter((budget) => !!budget);
     this.setup = setup;
@@ -60,7 +61,9 @@ export class LiveStep implements Conditions {
     return this.options.onDelta ? 'waiting' : 'none';
   }
 
-  obstacleTo(): undefined {}
+  obstacleTo(model: Model): string | undefined {
+    return isLastResort(this, model) ? undefined : this.setup.health.get(model)?.obstacle;
+  }
 
   expectedOutputTokens(model: Model): number {
     return this.setup.outputLengths.expected(model);
@@ -83,29 +86,17 @@ export class LiveStep implements Conditions {
     purpose: CallRecord['purpose'],
     { prompt = this.facts.prompt, stream = false } = {},
   ): Promise<CallResult[]> {
-    const isOwnPrompt = prompt === this.facts.prompt;
-    const calls = models.map((model, index): Call => {
-      const alsoAsked = models.slice(0, index).filter((other) => other === model).length;
-      const isLastResort = model === this.setup.premium || model.name === this.options.model;
-      return {
-        model,
-        prompt,
-        purpose,
-        sample: isOwnPrompt ? this.facts.samplesOf(model) + alsoAsked : 0,
-        onDelta: stream && this.options.onDelta ? (delta) => this.#emit(model.name, delta) : undefined,
-        timeoutMs: isLastResort ? undefined : this.setup.economyTimeoutMs,
-      };
-    });
-    const results = await this.caller.call(calls).catch((error: unknown) => {
-      if (error instanceof DaaError && error.code === 'budget-exceeded')
-        for (const model of models) this.facts.failures.set(model, error);
-      throw error;
-    });
-    results.forEach(({ answer, error }, index) => {
-      const model = models[index]!;
-      if (error) this.facts.failures.set(model, error);
-      else if (isOwnPrompt) this.#learnCosts(model, answer);
-    });
+    const { premium, fallbacks } = this.setup;
+    const order = { purpose, prompt, onDelta: stream && this.options.onDelta ? this.#emit.bind(this) : undefined };
+    const hasFallbacks = fallbacks.length > 0 && models.length === 1 && models[0] === premium;
+    const results = await (hasFallbacks ? callWithFallbacks(this, order) : callTogether(this, models, order)).catch(
+      (error: unknown) => {
+        if (error instanceof DaaError && error.code === 'budget-exceeded')
+          for (const model of models) this.facts.failures.set(model, error);
+        throw error;
+      },
+    );
+    results.forEach(({ error }, index) => error && this.facts.failures.set(models[index]!, error));
     return results;
   }
 
@@ -133,8 +124,9 @@ export class LiveStep implements Conditions {
       this.setup.warn(`An answer could not be read, so the premium model answers: ${errorMessage(error)}`);
     const read = (): ReturnType<typeof inspect> => inspect(answer, prompt.request, diversity, warn);
     const inspection = await (diversity.readAsync ? this.lifetime.guard(read) : read());
-    const { fault } = this.facts.add(model, record.purpose, inspection);
-    if (fault) record.fault = fault;
+    const candidate = this.facts.add(model, record.purpose, inspection);
+    if (candidate.fault) record.fault = candidate.fault;
+    if (record.model !== model.name) candidate.fallback = record.model;
   }
 
   /** Hands the accepted answer to the caller's callbacks, unless it has been streamed. */
@@ -153,11 +145,5 @@ export class LiveStep implements Conditions {
     if (this.lifetime.isOver) return;
     if (!this.#isCommitted) this.#commit(model);
     this.options.onDelta?.(delta);
-  }
-
-  #learnCosts(model: Model, { usage }: Answer): void {
-    if (this.setup.economy.length === 0) return;
-    this.setup.outputLengths.add(model, usage);
-    noteWarmth(this.setup.warmth, model, this.facts.prompt, usage);
   }
 }

@@ -42,7 +42,7 @@ export async function takeStep(
   let served: Served;
   try {
     await step.open();
-    served = await answer(step, run);
+    served = await answer(step, setup, run);
     step.deliver(served.model, served.answer, served.bestEffort);
   } catch (error) {
     report({ ...recordOf(step, startedAt, undefined), error: error instanceof DaaError ? error.code : 'unexpected' });
@@ -70,15 +70,20 @@ export async function takeStep(
   };
 }
 
-async function answer(step: LiveStep, { doubt }: RunProgress): Promise<Served> {
+async function answer(step: LiveStep, { executor }: Setup, { doubt }: RunProgress): Promise<Served> {
   const { premium, economy, verifier, onEscalate, warmth, baseline } = step.setup;
   const { model: named } = step.options;
   if (named !== undefined) return { ...(await passThrough(step, named, 'requested')), doubt };
   if (economy.length === 0 && !verifier && !onEscalate)
     return { ...(await passThrough(step, premium.name, 'premium-only')), doubt };
-  const { candidate, bestEffort } = await drive(step);
+  const { candidate, bestEffort } = await drive(step, executor);
   noteWarmth(warmth, baseline, step.facts.prompt, candidate.answer.usage);
-  return { model: candidate.model, answer: candidate.answer, bestEffort, doubt: doubtAfterStep(step.facts, candidate) };
+  return {
+    model: candidate.fallback ?? candidate.model,
+    answer: candidate.answer,
+    bestEffort,
+    doubt: doubtAfterStep(step.facts, candidate),
+  };
 }
 
 /** One call, with nothing decided, read or encoded. */
@@ -91,10 +96,10 @@ async function passThrough(step: LiveStep, name: string, reason: string): Promis
     throw errorOf(facts, model, obstacle);
   }
   facts.decisions.push({ strategy: 'single', reason, models: [name] });
-  const { answer, error } = (await step.call([model], 'answer', { stream: true }))[0]!;
+  const { answer, error, record } = (await step.call([model], 'answer', { stream: true }))[0]!;
   if (error) throw error;
   facts.decisions.push({ strategy: 'accept', reason, models: [name] });
-  return { model: name, answer };
+  return { model: record.model, answer };
 }
 
 // An answer that has been paid for is not lost to a fault in a listener.
