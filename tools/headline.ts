@@ -166,4 +166,4 @@ if (certified.length > 0) {
 }
 const plotted = random.get(PLOTTED)?.[0];
 if (plotted)
-  await writeAtomically(join(import.meta.dirname, '../docs/frontier.svg'), `${String(await frontierChart(plotted))}\n`);
+  await writeAtomically(join(import.meta.dirname, '../docs/frontier.svg'), `${(await frontierChart(plotted)).file}\n`);

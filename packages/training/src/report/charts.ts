@@ -1,4 +1,4 @@
-import { formatPercent, plot, type Html } from '@daa/report';
+import { formatPercent, plot, type Chart } from '@daa/report';
 import type { Behaviour } from '../evaluate/behaviour.ts';
 import type { CrossValidation } from '../evaluate/cross-validate.ts';
 import type { Score } from '../baselines/router.ts';
@@ -21,7 +21,7 @@ const MIX_STEPS = 24;
 const COST_TICKS = [0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1];
 
 /** Accuracy against cost: each method's out-of-fold points, and the mixes along their envelope. */
-export function frontierChart({ methods, premium }: CrossValidation): Promise<Html> {
+export function frontierChart({ methods, premium }: CrossValidation): Promise<Chart> {
   const shown = Object.keys(COLOURS);
   const place = (method: string) => (point: Score) => ({
     method: methodName(method),
@@ -88,7 +88,7 @@ function mixesAlong(envelope: readonly Score[]): Score[] {
 }
 
 /** The policy's bill by model, beside the premium model's alone. */
-export function spendingChart({ spending }: Behaviour, premium: Score & { model: string }): Promise<Html> {
+export function spendingChart({ spending }: Behaviour, premium: Score & { model: string }): Promise<Chart> {
   const bars = [{ bill: 'Premium alone', ...premium }, ...spending.map((part) => ({ bill: 'DAA', ...part }))];
   return plot((Plot) => ({
     height: 130,
