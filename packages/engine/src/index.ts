@@ -14,3 +14,4 @@ export { modelExecutor, type Executor } from './live/executor.ts';
 export { codeVerifier, judgeVerifier, schemaVerifier } from './verifiers.ts';
 export type { Arbitrator, Diversity, Encoder, Model, Policy, Verifier } from '@daa/spec';
 export { scriptedModel } from '@daa/spec/testing';
+export { commandVerifier, type CommandVerifierOptions } from './command-verifier.ts';

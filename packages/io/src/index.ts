@@ -4,3 +4,4 @@ export * from './read.ts';
 export * from './user-code.ts';
 export * from './validate.ts';
 export * from './write.ts';
+export * from './run-command.ts';
