@@ -1,0 +1,3 @@
+export { cachedVendor } from './cached-vendor.ts';
+export { playCodingAgent, type AgentRun, type AgentVendor } from './play.ts';
+export { isRight, placeOf, replyOf, STEPS, TOOL_SETTINGS } from './work.ts';
