@@ -64,7 +64,7 @@ export class Caller {
           sum + (record.estimated ? quotes[index]!.mostUsd : (record.costUsd ?? quotes[index]!.mostUsd)),
         0,
       );
-      await this.#lifetime.guard(() => reservation.settle(spentUsd)).catch(() => undefined);
+      await this.#lifetime.wait(() => reservation.settle(spentUsd)).catch(() => undefined);
     }
     this.#lifetime.check();
     return results;
@@ -78,7 +78,7 @@ export class Caller {
       const quotes = quote(calls, wallet);
       const reservation = await this.#hold(quotes.reduce((sum, { mostUsd }) => sum + mostUsd, 0));
       if (reservation) return { quotes, reservation };
-      await this.#lifetime.guard(() => wallet.refresh());
+      await this.#lifetime.wait(() => wallet.refresh());
       const neededUsd = calls.reduce((sum, { model, prompt }) => sum + leastUsd(model, prompt), 0);
       if (neededUsd > wallet.availableUsd || (isLastTry && !wallet.hasHolds)) {
         const models = calls.map((call) => call.model);
@@ -93,7 +93,7 @@ export class Caller {
   async #hold(usd: number): Promise<Reservation | undefined> {
     const pending = this.#wallet.reserve(usd);
     try {
-      const reservation = await this.#lifetime.guard(() => pending);
+      const reservation = await this.#lifetime.wait(() => pending);
       this.#lifetime.check();
       return reservation;
     } catch (error) {

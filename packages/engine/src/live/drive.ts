@@ -36,7 +36,7 @@ async function prepare(step: LiveStep): Promise<void> {
   const holders = [...pool.values(), baseline].filter((holder) => mayBeCached(holder, facts.prompt));
   if (holders.length > 0) {
     step.cachedTokens = await lifetime
-      .guard(() => readWarmth(warmth, holders, facts.prompt), WARMTH_TIMEOUT_MS)
+      .wait(() => readWarmth(warmth, holders, facts.prompt), WARMTH_TIMEOUT_MS)
       .catch(() => step.cachedTokens);
   }
   if (!encoder || facts.policy.pins?.encoder === undefined) return;

@@ -33,21 +33,30 @@ export class Lifetime {
   }
 
   /** Runs work that is aborted with the step, or after `timeoutMs`. Work that ignores its signal cannot hang the step. */
-  async guard<Result>(work: (signal: AbortSignal) => Result | Promise<Result>, timeoutMs?: number): Promise<Result> {
+  guard<Result>(work: (signal: AbortSignal) => Result | Promise<Result>, timeoutMs?: number): Promise<Result> {
     const controller = new AbortController();
+    return this.wait(() => work(controller.signal), timeoutMs, controller);
+  }
+
+  /** The same for work that cannot be aborted, which spares the cost of a signal. */
+  async wait<Result>(
+    work: () => Result | Promise<Result>,
+    timeoutMs?: number,
+    controller?: AbortController,
+  ): Promise<Result> {
     const outcome = Promise.withResolvers<Result>();
     let timer: NodeJS.Timeout | undefined;
     const stop = (reason: DaaError): void => {
       this.#stops.delete(stop);
       clearTimeout(timer);
       timer = setTimeout(outcome.reject, GRACE_MS, reason);
-      controller.abort(reason);
+      controller?.abort(reason);
     };
     if (timeoutMs) timer = setTimeout(() => stop(new DaaError('deadline', 'The call took too long')), timeoutMs);
     if (this.#ending) stop(this.#ending);
     else this.#stops.add(stop);
     try {
-      Promise.resolve(work(controller.signal)).then(outcome.resolve, outcome.reject);
+      Promise.resolve(work()).then(outcome.resolve, outcome.reject);
       return await outcome.promise;
     } finally {
       this.#stops.delete(stop);

@@ -77,7 +77,7 @@ export class LiveStep implements Conditions {
   async open(): Promise<void> {
     this.lifetime.check();
     if (!this.wallet.capped) return;
-    await this.lifetime.guard(() => this.wallet.refresh(ampleUsd(this.setup.pool.values(), this.facts.prompt)));
+    await this.lifetime.wait(() => this.wallet.refresh(ampleUsd(this.setup.pool.values(), this.facts.prompt)));
   }
 
   /** Calls models together. With `stream`, the first delta commits the step to that answer. */
@@ -123,7 +123,7 @@ export class LiveStep implements Conditions {
     const warn = (error: unknown): void =>
       this.setup.warn(`An answer could not be read, so the premium model answers: ${errorMessage(error)}`);
     const read = (): ReturnType<typeof inspect> => inspect(answer, prompt.request, diversity, warn);
-    const inspection = await (diversity.readAsync ? this.lifetime.guard(read) : read());
+    const inspection = await (diversity.readAsync ? this.lifetime.wait(read) : read());
     const candidate = this.facts.add(model, record.purpose, inspection);
     if (candidate.fault) record.fault = candidate.fault;
     if (record.model !== model.name) candidate.fallback = record.model;

@@ -51,7 +51,7 @@ export async function check(step: LiveStep, { answer, fault }: Answered): Promis
 export async function askPerson(step: LiveStep, reason: string): Promise<Answer | undefined> {
   const { candidates, prompt } = step.facts;
   const attempts = candidates.flatMap((candidate) => candidate.answer ?? []);
-  const text = await step.lifetime.guard(() => step.setup.onEscalate!({ reason, request: prompt.request, attempts }));
+  const text = await step.lifetime.wait(() => step.setup.onEscalate!({ reason, request: prompt.request, attempts }));
   return typeof text === 'string'
     ? { text, toolCalls: [], finishReason: 'stop', usage: usageOf(), costUsd: 0 }
     : undefined;
