@@ -1,8 +1,9 @@
 import type { HttpBindings } from '@hono/node-server';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { Hono, type Context } from 'hono';
-import { sendFault, serveCall } from './exchange.ts';
-import { readJsonBody } from './http/body.ts';
+import { admit, sendFault } from './admit.ts';
+import { serveCall } from './exchange.ts';
+import { sendJson } from './http/body.ts';
 import { Fault, faultOf, INTERNAL_ERROR } from './http/fault.ts';
 import { dashboard } from './observe/dashboard.ts';
 import { healthOf } from './observe/status.ts';
@@ -19,7 +20,7 @@ const ADMIN_PATHS = ['/', '/metrics'];
 const DASHBOARD_HEADERS = { refresh: '10', 'cache-control': 'no-store', 'x-frame-options': 'DENY' };
 
 export function createEndpoints(service: Service): Hono<Bindings> {
-  const { access, names, settings, metrics } = service;
+  const { access, names, metrics } = service;
   const app = new Hono<Bindings>({ strict: false });
   const started = unixSeconds();
 
@@ -31,10 +32,9 @@ export function createEndpoints(service: Service): Hono<Bindings> {
     });
   }
 
-  app.post('/v1/messages/count_tokens', async (context) => {
-    const { incoming } = context.env;
-    access.caller(incoming.headers);
-    return context.json(countTokens(await readJsonBody(incoming, settings.maxBodyBytes)));
+  app.post('/v1/messages/count_tokens', async ({ env }) => {
+    await admit(service, messages, env, ({ body }) => sendJson(env.outgoing, 200, countTokens(body)));
+    return RESPONSE_ALREADY_SENT;
   });
 
   // One entry has the fields of both vendors' lists.

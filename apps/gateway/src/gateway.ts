@@ -76,6 +76,6 @@ async function drain(server: Server, service: Service): Promise<void> {
   const lastCall = setTimeout(() => server.closeAllConnections(), WIND_DOWN_MS);
   await new Promise((resolve) => server.close(resolve));
   clearTimeout(lastCall);
-  await refresh(service);
+  await Promise.all([refresh(service), service.books.close()]);
   service.stores.close();
 }

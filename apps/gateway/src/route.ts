@@ -1,4 +1,4 @@
-import { join, resolve } from 'node:path';
+import { join, parse, resolve } from 'node:path';
 import { createArbitrator, createDiversity } from '@daa/core';
 import { Journal } from '@daa/io';
 import {
@@ -16,7 +16,9 @@ import {
 import type { Client } from './http/access.ts';
 import { Sampler } from './learning/sampler.ts';
 import { Steering, type Mode } from './learning/steering.ts';
+import { DEFAULT_ROUTE } from './model-names.ts';
 import type { Metrics } from './observe/metrics.ts';
+import type { Observer } from './observe/observer.ts';
 import type { GatewayOptions } from './options.ts';
 import type { Log, Settings } from './settings.ts';
 import type { Budgets } from './state/budgets.ts';
@@ -48,26 +50,36 @@ export interface RoutePlan {
 }
 
 /** What all routes share. */
-export interface RouteContext extends Pick<GatewayOptions, 'encoderFor' | 'onDecision'> {
+export interface RouteContext extends Pick<GatewayOptions, 'encoderFor'> {
   settings: Settings;
   stores: Stores;
   budgets: Budgets;
   metrics: Metrics;
+  observer: Observer;
   folder: string;
   log: Log;
   random: () => number;
 }
 
 export async function createRoute({ name, options, policyPath }: RoutePlan, context: RouteContext): Promise<Route> {
-  const { settings, stores, folder, log, encoderFor, onDecision } = context;
+  const { settings, stores, folder, log, encoderFor } = context;
   const { policy, premium, economy = [], diversity = createDiversity() } = options;
-  const recording = prepareShadow(settings, options, folder, log);
+  const recording = prepareShadow(name, settings, options, folder, log);
   const wiring = { ...options, policy: undefined, diversity };
   const arbitrator = createArbitrator(wiring);
   const arbitratorFor = arbitratorMaker(wiring, encoderFor);
   const steering = new Steering({ settings, ledger: stores.ledger, log, policyPath, arbitratorFor });
   await steering.start(policy);
-  const sampler = new Sampler({ ...context, onDecision, arbitrator, steering, premium, economy, diversity, recording });
+  const sampler = new Sampler({
+    ...context,
+    route: name,
+    arbitrator,
+    steering,
+    premium,
+    economy,
+    diversity,
+    recording,
+  });
   return {
     name,
     premium,
@@ -77,16 +89,16 @@ export async function createRoute({ name, options, policyPath }: RoutePlan, cont
       return steering.mode;
     },
     refresh: () => steering.refresh(),
-    async step(request, stepOptions) {
+    async step(request, stepOptions, client) {
       const { mode, loaded } = steering;
       if (mode === 'untrained') return arbitrator.step(request, stepOptions);
       if (mode === 'policy' && loaded) {
         const result = await loaded.arbitrator.step(request, stepOptions);
-        sampler.audit(request, result, loaded);
+        sampler.audit(request, result, loaded, client.name);
         return result;
       }
       const result = await arbitrator.step(request, { ...stepOptions, model: premium.name });
-      sampler.shadow(request, result);
+      sampler.shadow(request, result, client.name);
       return result;
     },
   };
@@ -115,6 +127,7 @@ function arbitratorMaker(
 }
 
 function prepareShadow(
+  route: string,
   { shadow, stateFolder }: Settings,
   { premium, economy = [] }: ArbitratorOptions,
   folder: string,
@@ -128,7 +141,8 @@ function prepareShadow(
     log('Shadow mode counts agreement and writes no recording. Training needs one: set gateway.shadow.recordPrompts.');
     return undefined;
   }
-  const path = resolve(folder, shadow.recording ?? join(stateFolder, 'shadow.jsonl'));
+  const { dir, name, ext } = parse(resolve(folder, shadow.recording ?? join(stateFolder, 'shadow.jsonl')));
+  const path = join(dir, `${name}${route === DEFAULT_ROUTE ? '' : `-${route}`}${ext}`);
   const onRepair = (): void => log(`${path}: removed a half-written last line.`);
   const recording = new Journal<RecordedQuestion>(path, { kind: 'a recording', firstKey: 'id', onRepair });
   recording.open();

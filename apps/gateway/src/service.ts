@@ -3,11 +3,15 @@ import { createArbitrator, memoryWarmth } from '@daa/core';
 import type { ArbitratorOptions } from '@daa/spec';
 import { Activity } from './activity.ts';
 import { Access } from './http/access.ts';
-import { DEFAULT_ROUTE, ModelNames } from './model-names.ts';
+import { Intake } from './http/intake.ts';
+import { ModelNames } from './model-names.ts';
 import { Metrics } from './observe/metrics.ts';
+import { Observer } from './observe/observer.ts';
 import type { GatewayOptions } from './options.ts';
 import { createRoute, passThrough, type Route, type RouteContext } from './route.ts';
-import { readSettings, type Allowance } from './settings.ts';
+import { planRoutes } from './route-plans.ts';
+import { readSettings, type Allowance, type Log } from './settings.ts';
+import { Books } from './state/books.ts';
 import { Budgets } from './state/budgets.ts';
 import { localStores } from './state/local.ts';
 
@@ -17,7 +21,9 @@ export interface Service extends RouteContext {
   names: ModelNames;
   /** The first is `daa`. */
   routes: [Route, ...Route[]];
+  books: Books;
   requests: Activity;
+  intake: Intake;
   draining: boolean;
 }
 
@@ -33,10 +39,12 @@ export async function createService(options: GatewayOptions & { host: string }):
     redisUrl,
     environment = {},
     folder = '.',
-    log = console.error,
+    log: givenLog = console.error,
     random = Math.random,
     ...given
   } = options;
+  const log = unfailing(givenLog);
+  const { clock = Date.now } = given;
   const settings = readSettings(gateway);
   const access = new Access(settings.keys, environment, host);
   const stores = redisUrl
@@ -50,21 +58,28 @@ export async function createService(options: GatewayOptions & { host: string }):
       ['shadow', settings.shadow ?? { period: 'ever' }],
       ...access.clients.map((client): [string, Allowance] => [`key:${client.name}`, client]),
     ];
-    const budgets = new Budgets(stores.ledger, allowances, given.clock ?? Date.now, log);
+    const budgets = new Budgets(stores.ledger, allowances, clock, log);
     await budgets.statuses();
 
-    const context = { settings, stores, budgets, metrics: new Metrics(), folder, log, random, encoderFor, onDecision };
-    const warmth = given.warmth ?? stores.warmth ?? memoryWarmth(given.clock);
+    const [metrics, books] = [new Metrics(), new Books(stores.tallies, clock, log)];
+    const observer = new Observer(metrics, books, log, onDecision);
+    const context = { settings, stores, budgets, metrics, observer, folder, log, random, encoderFor };
+    const warmth = given.warmth ?? stores.warmth ?? memoryWarmth(clock);
     const wiring: ArbitratorOptions = { ...given, budget, warmth };
     const direct = createArbitrator({ ...wiring, policy: undefined });
     const models = [given.premium, ...(given.economy ?? [])].map((model) => passThrough(model, direct));
-    const routes: Service['routes'] = [
-      await createRoute({ name: DEFAULT_ROUTE, options: wiring, policyPath }, context),
-    ];
+    const plans = planRoutes({ options: wiring, policyPath }, settings.routes, folder);
+    const routes = (await Promise.all(plans.map((plan) => createRoute(plan, context)))) as Service['routes'];
     const names = new ModelNames(routes, models, settings.aliases);
-    return { ...context, access, names, routes, requests: new Activity(), draining: false };
+    const intake = new Intake(settings.maxBytesInFlight);
+    return { ...context, access, names, routes, books, intake, requests: new Activity(), draining: false };
   } catch (error) {
     stores.close();
     throw error;
   }
+}
+
+/** A log that fails leaves nowhere to say so, and must not stop a request. */
+function unfailing(log: Log): Log {
+  return (message) => void new Promise((done) => done(log(message))).catch(() => {});
 }

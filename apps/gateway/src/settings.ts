@@ -10,25 +10,43 @@ const timerMs = z
   .int()
   .min(1)
   .max(24 * HOUR_MS);
-const period = z.enum(['day', 'month', 'ever']).default('ever');
+const period = z
+  .enum(['day', 'month', 'ever'])
+  .default('ever')
+  .describe('When the budget starts again: each UTC day, each UTC month, or never.');
+const label = z.string().regex(/^[\w.@-]{1,64}$/);
 
 const key = z.strictObject({
-  env: z.string().regex(/^\w+$/, 'must be the name of an environment variable, not the key itself'),
-  budgetUsd: usd.optional(),
+  env: z
+    .string()
+    .regex(/^\w+$/, 'must be the name of an environment variable, not the key itself')
+    .describe("The environment variable that holds this client's key, of 16 characters or more."),
+  budgetUsd: usd.optional().describe('What the key may spend in a period, its audits included.'),
   period,
-  admin: z.boolean().default(false),
+  admin: z.boolean().default(false).describe('Whether the key opens the dashboard and the metrics.'),
+});
+
+const route = z.strictObject({
+  premium: z.string().optional().describe("The route's premium model. By default, the configuration's."),
+  economy: z
+    .array(z.string())
+    .optional()
+    .describe("The route's cheap models. By default, the configuration's, less the route's premium model."),
+  policy: z.string().min(1).optional().describe('A policy file, which is loaded again whenever it changes.'),
+  maxLoss: share.optional().describe("The accuracy that the route may lose. By default, the configuration's."),
 });
 
 const shadow = z
   .strictObject({
-    budgetUsd: usd,
+    budgetUsd: usd.describe('What shadow calls may spend in a period.'),
     period,
-    sampleRate: share.default(0.1),
-    recordPrompts: z.boolean().default(false),
+    sampleRate: share.default(0.1).describe('The share of requests that also go to the cheap models.'),
+    recordPrompts: z.boolean().default(false).describe('Whether to write the recording that training needs.'),
     recording: z
       .string()
       .refine((path) => !isGzipPath(path), 'is appended to, so it cannot be compressed')
-      .optional(),
+      .optional()
+      .describe('Where to write the recording. By default, shadow.jsonl in the state folder.'),
   })
   .refine(({ recordPrompts, recording }) => recordPrompts || recording === undefined, {
     path: ['recordPrompts'],
@@ -36,10 +54,23 @@ const shadow = z
   });
 
 const settingsSchema = z.strictObject({
-  keys: z.record(z.string().regex(/^[\w.@-]{1,64}$/), key).default({}),
-  aliases: z.record(z.string(), z.string()).default({}),
-  stateFolder: z.string().default('.daa'),
-  shadow: shadow.optional(),
+  keys: z.record(label, key).default({}).describe('Client keys by name. With none, the gateway serves only localhost.'),
+  routes: z
+    .record(label, route)
+    .refine((routes) => routes.daa?.policy === undefined, {
+      path: ['daa', 'policy'],
+      error: 'belongs in the "policy" field at the top of the configuration',
+    })
+    .default({})
+    .describe('Arbitrated models by name, each with its own pool, policy and bound. The route "daa" always exists.'),
+  aliases: z
+    .record(z.string(), z.string())
+    .default({})
+    .describe('Further names for a route or a model, for clients whose model name is fixed. A * matches any text.'),
+  stateFolder: z.string().default('.daa').describe('Holds ledger.db, with the budgets, the books and the audits.'),
+  shadow: shadow
+    .optional()
+    .describe('Until there is a policy, the premium model serves, and a sample also goes to the cheap models.'),
   audit: z
     .strictObject({ sampleRate: share.default(0.02), falseAlarmRate: z.number().gt(0).max(0.5).default(0.01) })
     .prefault({}),
@@ -47,18 +78,26 @@ const settingsSchema = z.strictObject({
     .int()
     .min(1)
     .max(256 * MEGABYTE)
-    .default(32 * MEGABYTE),
-  maxConcurrency: z.int().min(1).default(1024),
+    .default(32 * MEGABYTE)
+    .describe('A larger body gets 413.'),
+  maxBytesInFlight: z
+    .int()
+    .min(1)
+    .default(96 * MEGABYTE)
+    .describe('The size of all requests in progress. One that would take over half of what is left gets 429.'),
+  maxConcurrency: z.int().min(1).default(1024).describe('Requests past this many at once get 429.'),
   memoryBytes: z
     .int()
     .min(1)
-    .default(64 * MEGABYTE),
+    .default(64 * MEGABYTE)
+    .describe('The memory for remembered turns and stored responses, without Redis.'),
   memoryTtlMs: z
     .int()
     .min(1)
-    .default(24 * HOUR_MS),
-  keepAliveMs: timerMs.default(10_000),
-  drainMs: timerMs.default(30_000),
+    .default(24 * HOUR_MS)
+    .describe('How long turns and stored responses are remembered.'),
+  keepAliveMs: timerMs.default(10_000).describe("The interval between a stream's keep-alive comments."),
+  drainMs: timerMs.default(30_000).describe('How long requests get to finish after SIGTERM or SIGINT.'),
 });
 
 /** The `gateway` section of a configuration. */

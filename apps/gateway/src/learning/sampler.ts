@@ -7,7 +7,6 @@ import {
   recordedSampleOf,
   type Answer,
   type Arbitrator,
-  type ArbitratorOptions,
   type Diversity,
   type Message,
   type Model,
@@ -19,6 +18,7 @@ import {
 import { Activity } from '../activity.ts';
 import { faultOf } from '../http/fault.ts';
 import type { Metrics } from '../observe/metrics.ts';
+import type { Observer } from '../observe/observer.ts';
 import type { Log, Settings } from '../settings.ts';
 import type { Budgets } from '../state/budgets.ts';
 import type { LoadedPolicy, Steering } from './steering.ts';
@@ -39,7 +39,8 @@ interface SamplerParts {
   metrics: Metrics;
   recording: Journal<RecordedQuestion> | undefined;
   random: () => number;
-  onDecision: ArbitratorOptions['onDecision'];
+  observer: Observer;
+  route: string;
   log: Log;
 }
 
@@ -54,11 +55,13 @@ export class Sampler {
   }
 
   /** Asks the economy models a request that the premium model served. */
-  shadow(request: ModelRequest, served: StepResult): void {
+  shadow(request: ModelRequest, served: StepResult, client: string): void {
     const { settings, premium, economy, metrics, recording } = this.#parts;
     if (served.chosen !== premium.name) return;
     this.#sample('shadow', settings.shadow?.sampleRate ?? 0, async (signal) => {
-      const asked = await Promise.allSettled(economy.map((model) => this.#ask('shadow', request, model, signal)));
+      const asked = await Promise.allSettled(
+        economy.map((model) => this.#ask('shadow', client, request, model, signal)),
+      );
       const results = asked.filter((call) => call.status === 'fulfilled').map(({ value }) => value);
       for (const { chosen, answer } of results) metrics.compared(chosen, this.#agree(request, answer, served.answer));
       // A gap must mean that the model could not answer, not that the gateway did not let it.
@@ -79,15 +82,15 @@ export class Sampler {
   }
 
   /** Checks an answer that a certified policy chose against the premium model's. */
-  audit(request: ModelRequest, served: StepResult, loaded: LoadedPolicy): void {
+  audit(request: ModelRequest, served: StepResult, loaded: LoadedPolicy, client: string): void {
     // Training writes such a policy when it needs more questions, so the recording must go on.
-    if (loaded.name === premiumOnlyPolicy.name) return this.shadow(request, served);
+    if (loaded.name === premiumOnlyPolicy.name) return this.shadow(request, served, client);
     const { settings, premium, steering, metrics } = this.#parts;
     this.#sample('audit', loaded.drift ? settings.audit.sampleRate : 0, async (signal) => {
       // The bound is a share of all answers, so the premium model's own count too, at no cost.
       const agrees =
         served.chosen === premium.name ||
-        this.#agree(request, served.answer, (await this.#ask('audit', request, premium, signal)).answer);
+        this.#agree(request, served.answer, (await this.#ask('audit', client, request, premium, signal)).answer);
       metrics.audited(agrees);
       await steering.audited(loaded, !agrees);
     });
@@ -115,17 +118,22 @@ export class Sampler {
     this.#lastOutcome[purpose] = outcome;
   }
 
-  async #ask(purpose: Purpose, request: ModelRequest, model: Model, signal: AbortSignal): Promise<StepResult> {
-    const { arbitrator, budgets, metrics, onDecision } = this.#parts;
+  async #ask(
+    purpose: Purpose,
+    client: string,
+    request: ModelRequest,
+    model: Model,
+    signal: AbortSignal,
+  ): Promise<StepResult> {
+    const { arbitrator, budgets, observer, route } = this.#parts;
     const result = await arbitrator.step(request, {
       model: model.name,
       signal,
-      budget: budgets.of(purpose),
+      budget: budgets.of(purpose === 'audit' ? `key:${client}` : purpose),
       onDecision(step) {
         // Without the gateway this call would not have been made, so all of its cost comes off the saving.
         const record = { ...step, policy: purpose, premiumCostUsd: 0, savedUsd: step.costUsd && -step.costUsd };
-        metrics.overhead(purpose, record);
-        return onDecision?.(record);
+        observer.step({ client, route, purpose }, record);
       },
     });
     const wasGivenLimit = request.maxOutputTokens === undefined && result.record.calls[0]?.clampedOutputTokens;

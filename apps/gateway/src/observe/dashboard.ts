@@ -3,7 +3,8 @@ import type { Counter, Gauge } from 'prom-client';
 import type { Mode, Steering } from '../learning/steering.ts';
 import type { Service } from '../service.ts';
 import type { Budgets } from '../state/budgets.ts';
-import type { Metrics, RecentDecision } from './metrics.ts';
+import type { Metrics } from './metrics.ts';
+import type { RecentDecision } from './observer.ts';
 
 const MODE_TEXTS: Record<Mode, string> = {
   untrained: 'The untrained default is serving: cheap models are believed only when they agree.',
@@ -15,8 +16,8 @@ const MODE_TEXTS: Record<Mode, string> = {
 type Labels = Partial<Record<string, string | number>>;
 
 /** A page with no script and no text of any prompt or answer. */
-export async function dashboard({ metrics, routes: [{ steering }], budgets }: Service): Promise<string> {
-  const recent = metrics.recent.toReversed().map(decisionRow);
+export async function dashboard({ metrics, observer, routes: [{ steering }], budgets }: Service): Promise<string> {
+  const recent = observer.recent.toReversed().map(decisionRow);
   return page('DAA gateway', [
     policyStatus(steering),
     await headline(metrics),
@@ -104,7 +105,7 @@ async function budgetTable(budgets: Budgets): Promise<Content> {
   return rows.length > 0 && section('Budgets', ['Budget', 'Period', 'Spent or held', 'Limit', 'Used'], rows, 'left');
 }
 
-function decisionRow({ client, record }: RecentDecision): Content[] {
+function decisionRow({ payer: { client }, record }: RecentDecision): Content[] {
   const reasons = [
     ...record.decisions.map(
       ({ strategy, reason, models: asked }) => `${[strategy, asked.join(', ')].join(' ').trim()}: ${reason}`,

@@ -1,19 +1,10 @@
-import type { DecisionRecord } from '@daa/spec';
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 
-const RECENT_DECISIONS = 50;
 const DURATION_BUCKETS_SECONDS = [0.01, 0.05, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300];
-
-export interface RecentDecision {
-  client: string;
-  record: DecisionRecord;
-}
 
 /** What this process has done since it started. Every label comes from the configuration or a fixed list. */
 export class Metrics {
   readonly registry = new Registry();
-  /** Oldest first. */
-  readonly recent: RecentDecision[] = [];
   readonly requests = this.#counter('requests_total', 'Requests to the model endpoints.', ['protocol', 'code']);
   readonly cost = this.#counter('cost_usd_total', 'Spend on all calls, shadow calls and audits included.', [
     'purpose',
@@ -35,6 +26,7 @@ export class Metrics {
     [],
   );
   readonly calls = this.#counter('model_calls_total', 'Calls to each model.', ['model']);
+  readonly failedCalls = this.#counter('model_failures_total', 'Calls to each model that failed.', ['model', 'error']);
   readonly answers = this.#counter('answers_total', 'Answers served from each model.', ['model']);
   readonly decisions = this.#counter('decisions_total', 'Decisions of the policy.', ['strategy', 'reason']);
   readonly samples = this.#counter('samples_total', 'Requests drawn for shadow calls or an audit.', [
@@ -49,30 +41,12 @@ export class Metrics {
   readonly #audits = this.#counter('audits_total', "Audited answers, by agreement with the premium model's.", [
     'agrees',
   ]);
-  readonly #duration = new Histogram({
+  readonly duration = new Histogram({
     name: 'daa_step_duration_seconds',
     help: 'Time from the first decision to the whole answer.',
     buckets: DURATION_BUCKETS_SECONDS,
     registers: [this.registry],
   });
-
-  /** A step for a client. A request that names its model saves nothing, whatever that model costs. */
-  served(client: string, record: DecisionRecord, arbitrated: boolean): void {
-    this.#charge('serve', client, record);
-    this.#duration.observe(record.latencyMs / 1000);
-    if (record.chosen !== undefined) this.answers.inc({ model: record.chosen });
-    for (const { strategy, reason } of record.decisions) this.decisions.inc({ strategy, reason });
-    if (this.recent.push({ client, record }) > RECENT_DECISIONS) this.recent.shift();
-    if (!arbitrated || record.savedUsd === undefined) return;
-    this.saved.inc(record.savedUsd);
-    this.baseline.inc(record.premiumCostUsd ?? 0);
-  }
-
-  /** A step that no client asked for. */
-  overhead(purpose: string, record: DecisionRecord): void {
-    this.#charge(purpose, '', record);
-    this.saved.inc(record.savedUsd ?? 0);
-  }
 
   sampled(purpose: string, outcome: string): void {
     this.samples.inc({ purpose, outcome });
@@ -92,11 +66,5 @@ export class Metrics {
 
   #counter(name: string, help: string, labelNames: string[]): Counter {
     return new Counter({ name: `daa_${name}`, help, labelNames, registers: [this.registry] });
-  }
-
-  #charge(purpose: string, client: string, { calls, costUsd }: DecisionRecord): void {
-    for (const { model } of calls) this.calls.inc({ model });
-    if (costUsd === undefined) this.unpriced.inc();
-    else this.cost.inc({ purpose, client }, costUsd);
   }
 }

@@ -11,9 +11,12 @@ export function healthOf({ draining, stores, routes }: Service): Health {
 }
 
 /** Adds the metrics that are read off the gateway at each scrape. */
-export function addStatusGauges({ metrics, requests, routes: [{ steering }], budgets }: Service): void {
+export function addStatusGauges({ metrics, requests, intake, routes: [{ steering }], budgets }: Service): void {
   metrics.gauge('requests_in_flight', 'Requests in progress.', [], function () {
     this.set(requests.size);
+  });
+  metrics.gauge('bytes_in_flight', 'The size of the requests in progress.', [], function () {
+    this.set(intake.bytes);
   });
   metrics.gauge('mode', '1 for what now serves the model "daa".', ['mode'], function () {
     for (const mode of MODES) this.set({ mode }, Number(mode === steering.mode));

@@ -1,8 +1,7 @@
 import { DaaError, errorMessage, type Budget } from '@daa/spec';
 import type { Allowance, Log } from '../settings.ts';
-import type { Account, Hold, Ledger } from './stores.ts';
+import { NANO, type Account, type Hold, type Ledger } from './stores.ts';
 
-const NANO = 1e9;
 /** How much of an ISO date names the period. */
 const DATE_LENGTHS = { day: 10, month: 7 };
 

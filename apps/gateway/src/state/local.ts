@@ -5,6 +5,7 @@ import { LRUCache } from 'lru-cache';
 import type { Settings } from '../settings.ts';
 import { SqliteLedger } from './sqlite-ledger.ts';
 import type { Memory, Stores } from './stores.ts';
+import { sqliteTallies } from './tallies.ts';
 
 const LEDGER_VERSION = 1;
 const BUSY_TIMEOUT_MS = 2000;
@@ -17,6 +18,7 @@ export function localStores(ledgerPath: string, settings: Settings): Stores {
   const database = (): DatabaseSync => (opened ??= openDatabase(ledgerPath));
   return {
     ledger: new SqliteLedger(database),
+    tallies: sqliteTallies(database),
     memory: boundedMemory(settings),
     isReachable: () => true,
     close: () => opened?.close(),

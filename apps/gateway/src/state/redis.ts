@@ -5,6 +5,7 @@ import { Fault } from '../http/fault.ts';
 import type { Log, Settings } from '../settings.ts';
 import { DATA_LOST, EPOCH_KEY, redisLedger } from './redis-ledger.ts';
 import type { Memory, Stores } from './stores.ts';
+import { redisTallies } from './tallies.ts';
 
 const COMMAND_TIMEOUT_MS = 5000;
 const PREFIX = 'daa:v1:';
@@ -37,6 +38,7 @@ export async function redisStores(url: string, settings: Settings, log: Log): Pr
   });
   return {
     ledger: redisLedger(redis, epoch),
+    tallies: redisTallies(redis),
     memory: redisMemory(redis, settings),
     warmth: redisWarmth(redis),
     isReachable: () => !lost,

@@ -1,6 +1,8 @@
 import type { WarmthStore } from '@daa/spec';
 
 /** Amounts are whole nanodollars, so that sums are exact. */
+export const NANO = 1e9;
+
 export interface Account {
   name: string;
   limit: number;
@@ -32,6 +34,19 @@ export interface Ledger {
   renew(): Promise<void>;
 }
 
+export interface Tally {
+  day: string;
+  field: string;
+  amount: number;
+}
+
+/** Whole numbers that are only added to, by day. */
+export interface Tallies {
+  /** Adds all the amounts or none. After a failure, they may be sent again under the same id, and count once. */
+  add(id: string, day: string, amounts: ReadonlyMap<string, number>): void | Promise<void>;
+  read(days: readonly string[]): Tally[] | Promise<Tally[]>;
+}
+
 /** Text that may be forgotten. Writing never fails. */
 export interface Memory {
   get(keys: readonly string[]): Promise<(string | undefined)[]>;
@@ -43,15 +58,20 @@ export interface Memory {
 /** What outlives a request: on this machine, or shared by replicas. */
 export interface Stores {
   ledger: Ledger;
+  tallies: Tallies;
   memory: Memory;
   warmth?: WarmthStore;
   isReachable(): boolean;
   close(): void;
 }
 
-export function memoryWithin(scope: string, memory: Memory): Memory {
+export function memoryWithin(scope: string, memory: Memory, onRead: (length: number) => void): Memory {
   return {
-    get: (keys) => memory.get(keys.map((key) => `${scope}:${key}`)),
+    async get(keys) {
+      const values = await memory.get(keys.map((key) => `${scope}:${key}`));
+      onRead(values.reduce((length, value = '') => length + value.length, 0));
+      return values;
+    },
     set: (key, value) => memory.set(`${scope}:${key}`, value),
     isEmpty: () => memory.isEmpty(),
   };
