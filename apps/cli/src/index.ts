@@ -8,6 +8,7 @@ import { defineRecord } from './commands/record/define.ts';
 import { defineRun } from './commands/run/define.ts';
 import { defineEncoder } from './commands/encoder/define.ts';
 import { defineEval } from './commands/eval/define.ts';
+import { defineExec } from './commands/exec/define.ts';
 import { defineTrain } from './commands/train/define.ts';
 import { defineInit } from './commands/init/define.ts';
 import { definePaper } from './commands/paper/define.ts';
@@ -37,6 +38,7 @@ export async function main(argv: readonly string[]): Promise<void> {
     defineTrain,
     defineEval,
     defineServe,
+    defineExec,
     defineData,
     defineBench,
     defineChain,

@@ -1,30 +1,20 @@
-import { dirname } from 'node:path';
-import { startGateway, type GatewaySettings } from '@daa/gateway';
-import { InputError } from '@daa/spec';
 import { loadConfig } from '../../config/load.ts';
-import { encoderFor } from '../../config/parts.ts';
 import { note, print } from '../../output.ts';
 import type { ServeFlags } from './define.ts';
+import { startConfigured, surviveStrayErrors } from './start.ts';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM'];
 
 export async function serve(flags: ServeFlags): Promise<void> {
-  const { options, policyPath, gateway: settings } = await loadConfig(flags.config, { policy: false });
-  const gateway = await startGateway({
-    ...options,
-    gateway: settings as GatewaySettings,
+  const config = await loadConfig(flags.config, { policy: false });
+  const gateway = await startConfigured(flags.config, config, {
     host: flags.host,
     port: flags.port,
-    policyPath: flags.policy ?? policyPath,
-    encoderFor,
+    policyPath: flags.policy ?? config.policyPath,
     redisUrl: flags.redis,
-    environment: process.env,
-    folder: dirname(flags.config),
     log: note,
-  }).catch((cause: unknown) => {
-    const isInConfig = cause instanceof InputError && /^(gateway|models): /.test(cause.message);
-    throw isInConfig ? new InputError(`${flags.config}: ${cause.message}`, { cause }) : cause;
   });
+  surviveStrayErrors(note);
   const stopped = stopSignal();
   print(flags, { url: gateway.url, mode: gateway.mode }, ({ url, mode }) =>
     [
