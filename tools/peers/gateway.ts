@@ -1,15 +1,17 @@
 // Requests a second through DAA, Portkey and LiteLLM, each passing through to the same loopback upstream.
-// Needs Linux, wrk and python3. Usage: node tools/peers/gateway.ts [--seconds 4] [--only 'DAA$|Portkey']
+// Needs Linux, wrk and python3. Each option but the first is a regular expression.
+// Usage: node tools/peers/gateway.ts [--seconds 4] [--only 'budget|Portkey'] [--provider anthropic] [--workload short]
 import { execFile, execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { parseArgs, promisify } from 'node:util';
-import { BENCHMARK_KEY, contenders, installPeers, type Contender } from './gateway/peers.ts';
+import { BENCHMARK_KEY, contenders, PROVIDERS, type Contender, type Provider } from './gateway/peers.ts';
 import { scratchFile, startUpstream, type Running } from './gateway/rig.ts';
 
 const CONNECTIONS = 32;
 const TICKS_PER_SECOND = Number(execFileSync('getconf', ['CLK_TCK']));
+const anything = { type: 'string', default: '' } as const;
 const { values: flags } = parseArgs({
-  options: { seconds: { type: 'string', default: '4' }, only: { type: 'string', default: '' } },
+  options: { seconds: { type: 'string', default: '4' }, only: anything, provider: anything, workload: anything },
 });
 
 const question = { role: 'user', content: 'What is six times seven?' };
@@ -43,10 +45,11 @@ function cpuSeconds(group: number): number {
 async function measure(
   server: Running,
   contender: Contender,
+  provider: Provider,
   workload: object,
 ): Promise<{ rate: number; cpuMs: number }> {
-  const url = `${server.url}/v1/chat/completions`;
-  const body = JSON.stringify({ model: 'big', ...workload });
+  const url = server.url + PROVIDERS[provider].path;
+  const body = JSON.stringify({ model: 'big', max_tokens: 500, ...workload });
   const headers = {
     'content-type': 'application/json',
     authorization: `Bearer ${BENCHMARK_KEY}`,
@@ -77,39 +80,40 @@ async function measure(
   };
 }
 
-installPeers();
 const upstream = await startUpstream();
-const results: { contender: Contender; workload: string; rate: number; cpuMs: number }[] = [];
-for (const contender of contenders(upstream).filter(({ name }) => new RegExp(flags.only).test(name))) {
-  console.error(`${contender.name}...`);
-  const server = await contender.start();
-  for (const [workload, body] of Object.entries(WORKLOADS)) {
-    try {
-      await measure(server, contender, body); // A warm-up.
-      results.push({ contender, workload, ...(await measure(server, contender, body)) });
-    } catch (error) {
-      if (!contender.isPeer) throw error;
-      console.log(`Left out of "${workload}". ${(error as Error).message}`);
+const results: { contender: Contender; task: string; rate: number; cpuMs: number }[] = [];
+const workloads = Object.entries(WORKLOADS).filter(([name]) => name.match(flags.workload));
+for (const provider of Object.keys(PROVIDERS).filter((name) => name.match(flags.provider)) as Provider[]) {
+  for (const contender of contenders(upstream, provider).filter(({ name }) => name.match(flags.only))) {
+    console.error(`${provider}: ${contender.name}...`);
+    const server = await contender.start();
+    for (const [workload, body] of workloads) {
+      const task = `${provider}, ${workload}`;
+      try {
+        await measure(server, contender, provider, body); // A warm-up.
+        results.push({ contender, task, ...(await measure(server, contender, provider, body)) });
+      } catch (error) {
+        if (!contender.isPeer) throw error;
+        console.log(`Left out of "${task}". ${(error as Error).message}`);
+      }
     }
+    await server.stop();
   }
-  await server.stop();
 }
 await upstream.stop();
 
-for (const workload of Object.keys(WORKLOADS)) {
-  const rows = results.filter((result) => result.workload === workload);
-  const bestPeer = Math.max(...rows.filter(({ contender }) => contender.isPeer).map(({ rate }) => rate));
-  console.log(`${workload}, ${CONNECTIONS} connections`);
-  console.table(
-    Object.fromEntries(
-      rows.map(({ contender, rate, cpuMs }) => [
-        contender.name,
-        {
-          'requests/s': Math.round(rate),
-          'CPU ms/request': Number(cpuMs.toFixed(3)),
-          'x best peer': bestPeer > 0 ? Number((rate / bestPeer).toFixed(2)) : undefined,
-        },
-      ]),
-    ),
-  );
-}
+const round = (ratio: number): number | undefined => (ratio > 0 && ratio < Infinity ? +ratio.toFixed(2) : undefined);
+const table = [...Map.groupBy(results, ({ task }) => task).values()].flatMap((rows) => {
+  const peers = rows.filter(({ contender }) => contender.isPeer);
+  return rows.map(({ task, contender, rate, cpuMs }) => [
+    `${task}: ${contender.name}`,
+    {
+      'requests/s': Math.round(rate),
+      'x best peer': round(rate / Math.max(...peers.map((peer) => peer.rate))),
+      'CPU ms/request': Number(cpuMs.toFixed(3)),
+      'x best peer, by CPU': round(Math.min(...peers.map((peer) => peer.cpuMs)) / cpuMs),
+    },
+  ]);
+});
+console.log(`${CONNECTIONS} connections`);
+console.table(Object.fromEntries(table));

@@ -84,7 +84,7 @@ const settingsSchema = z.strictObject({
     .int()
     .min(1)
     .default(96 * MEGABYTE)
-    .describe('The size of all requests in progress. One that would take over half of what is left gets 429.'),
+    .describe('The size of all requests in progress. One that would take over a third of what is left gets 429.'),
   maxConcurrency: z.int().min(1).default(1024).describe('Requests past this many at once get 429.'),
   memoryBytes: z
     .int()

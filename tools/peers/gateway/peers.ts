@@ -12,6 +12,14 @@ const venv = join(root, '.cache/peers/litellm');
 const portkeyFolder = join(root, '.cache/peers/portkey');
 const portkeyProgram = join(portkeyFolder, 'node_modules/@portkey-ai/gateway/build/start-server.js');
 
+/** Each is a provider of DAA's, with the vendor's API that it calls and that the client speaks. */
+export const PROVIDERS = {
+  'openai-compatible': { path: '/v1/chat/completions', vendor: 'openai', base: '/v1' },
+  openai: { path: '/v1/chat/completions', vendor: 'openai', base: '/v1' },
+  anthropic: { path: '/v1/messages', vendor: 'anthropic', base: '' },
+};
+export type Provider = keyof typeof PROVIDERS;
+
 export interface Contender {
   name: string;
   isPeer: boolean;
@@ -19,68 +27,60 @@ export interface Contender {
   headers?: Record<string, string>;
 }
 
-export function installPeers(): void {
-  const run = (program: string, ...args: string[]): void =>
-    void execFileSync(program, args, { stdio: ['ignore', 2, 2] });
-  if (!existsSync(join(venv, 'bin/litellm'))) {
-    run('python3', '-m', 'venv', venv);
-    run(join(venv, 'bin/pip'), 'install', '--quiet', LITELLM);
-  }
-  if (!existsSync(portkeyProgram)) {
-    mkdirSync(portkeyFolder, { recursive: true });
-    run('npm', 'install', '--prefix', portkeyFolder, '--ignore-scripts', '--no-audit', '--no-fund', PORTKEY);
-  }
+function run(program: string, ...args: string[]): void {
+  execFileSync(program, args, { stdio: ['ignore', 2, 2] });
 }
 
-export function contenders(upstream: Running): Contender[] {
+export function contenders(upstream: Running, provider: Provider): Contender[] {
   const workers = String(availableParallelism());
+  const uvicorn = ['--num_workers', workers, '--timeout_worker_healthcheck', '120'];
   return [
-    daa(upstream, 'DAA', {}),
-    daa(upstream, 'DAA with a budget', { budget: { totalUsd: 1e6 } }),
-    portkey(upstream),
-    liteLlm(upstream, `LiteLLM, uvicorn x ${workers}`, [
-      '--num_workers',
-      workers,
-      '--timeout_worker_healthcheck',
-      '120',
-    ]),
-    liteLlm(upstream, `LiteLLM, Granian x ${workers}`, ['--num_workers', workers, '--run_granian']),
+    daa(upstream, provider, 'DAA', {}),
+    daa(upstream, provider, 'DAA with a budget', { budget: { totalUsd: 1e6 } }),
+    portkey(upstream, provider),
+    liteLlm(upstream, provider, `LiteLLM, uvicorn x ${workers}`, uvicorn),
+    liteLlm(upstream, provider, `LiteLLM, Granian x ${workers}`, ['--num_workers', workers, '--run_granian']),
   ];
 }
 
-function daa(upstream: Running, name: string, settings: object): Contender {
-  const big = {
-    provider: 'openai-compatible',
-    model: 'big',
-    baseUrl: `${upstream.url}/v1`,
-    price: { input: 10, output: 40 },
-  };
-  const config = (): string =>
-    scratchFile('daa.config.json', JSON.stringify({ premium: 'big', models: { big }, ...settings }));
+export function startDaa(config: object): Promise<Running> {
   const program = [process.execPath, '--conditions=@daa/source', join(root, 'apps/cli/bin/daa.js')];
-  return {
-    name,
-    isPeer: false,
-    start: () => startServer((port) => [...program, 'serve', '--config', config(), '--port', String(port)]),
-  };
+  const path = scratchFile('daa.config.json', JSON.stringify(config));
+  return startServer((port) => [...program, 'serve', '--config', path, '--port', String(port)], { BENCHMARK_KEY });
+}
+
+function daa(upstream: Running, provider: Provider, name: string, settings: object): Contender {
+  const baseUrl = upstream.url + PROVIDERS[provider].base;
+  const big = { provider, model: 'big', baseUrl, apiKeyEnv: 'BENCHMARK_KEY', price: { input: 1, output: 4 } };
+  return { name, isPeer: false, start: () => startDaa({ premium: 'big', models: { big }, ...settings }) };
 }
 
 // Headless and in production mode, it keeps no log. It has no telemetry.
-function portkey(upstream: Running): Contender {
+function portkey(upstream: Running, provider: Provider): Contender {
   const program = [process.execPath, '--import', join(import.meta.dirname, 'loopback-only.js'), portkeyProgram];
   return {
     name: 'Portkey',
     isPeer: true,
-    start: () => startServer((port) => [...program, `--port=${port}`, '--headless'], { NODE_ENV: 'production' }),
-    headers: { 'x-portkey-provider': 'openai', 'x-portkey-custom-host': `${upstream.url}/v1` },
+    start() {
+      if (!existsSync(portkeyProgram)) {
+        mkdirSync(portkeyFolder, { recursive: true });
+        run('npm', 'install', '--prefix', portkeyFolder, '--ignore-scripts', '--no-audit', '--no-fund', PORTKEY);
+      }
+      return startServer((port) => [...program, `--port=${port}`, '--headless'], { NODE_ENV: 'production' });
+    },
+    headers: { 'x-portkey-provider': PROVIDERS[provider].vendor, 'x-portkey-custom-host': `${upstream.url}/v1` },
   };
 }
 
 // No database, callbacks or request logs. Its price map and other lists come from the package, not the network.
-function liteLlm(upstream: Running, name: string, flags: string[]): Contender {
+function liteLlm(upstream: Running, provider: Provider, name: string, flags: string[]): Contender {
+  const { vendor, base } = PROVIDERS[provider];
   const config = {
     model_list: [
-      { model_name: 'big', litellm_params: { model: 'openai/big', api_base: `${upstream.url}/v1`, api_key: 'unused' } },
+      {
+        model_name: 'big',
+        litellm_params: { model: `${vendor}/big`, api_base: upstream.url + base, api_key: 'unused' },
+      },
     ],
     litellm_settings: { telemetry: false, num_retries: 0 },
     general_settings: { disable_spend_logs: true },
@@ -108,6 +108,12 @@ function liteLlm(upstream: Running, name: string, flags: string[]): Contender {
   return {
     name,
     isPeer: true,
-    start: () => startServer((port) => [...program(), '--host', '127.0.0.1', '--port', String(port), ...flags], env),
+    start() {
+      if (!existsSync(join(venv, 'bin/litellm'))) {
+        run('python3', '-m', 'venv', venv);
+        run(join(venv, 'bin/pip'), 'install', '--quiet', LITELLM);
+      }
+      return startServer((port) => [...program(), '--host', '127.0.0.1', '--port', String(port), ...flags], env);
+    },
   };
 }

@@ -1,4 +1,4 @@
-// A Chat Completions server that answers at once and does as little as it can, so that the gateway is what is measured.
+// Answers Chat Completions and Messages at once, and does as little as it can, so that the gateway is what is measured.
 import { createServer } from 'node:http';
 
 const WORDS =
@@ -21,6 +21,23 @@ const events = [
   'data: [DONE]\n\n',
 ].join('');
 
+const message = { id: 'msg_1', type: 'message', role: 'assistant', model: 'upstream', stop_sequence: null };
+const counts = { input_tokens: 50, output_tokens: WORDS.length };
+const text = { type: 'text', text: WORDS.join('') };
+const claude = {
+  whole: JSON.stringify({ ...message, content: [text], stop_reason: 'end_turn', usage: counts }),
+  events: [
+    { type: 'message_start', message: { ...message, content: [], stop_reason: null, usage: counts } },
+    { type: 'content_block_start', index: 0, content_block: { ...text, text: '' } },
+    ...WORDS.map((word) => ({ type: 'content_block_delta', index: 0, delta: { type: 'text_delta', text: word } })),
+    { type: 'content_block_stop', index: 0 },
+    { type: 'message_delta', delta: { stop_reason: 'end_turn', stop_sequence: null }, usage: counts },
+    { type: 'message_stop' },
+  ]
+    .map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`)
+    .join(''),
+};
+
 createServer({ keepAliveTimeout: 0 }, (request, response) => {
   let streamed = false;
   request.on(
@@ -29,6 +46,7 @@ createServer({ keepAliveTimeout: 0 }, (request, response) => {
   );
   request.on('end', () => {
     response.setHeader('content-type', streamed ? 'text/event-stream' : 'application/json');
-    response.end(streamed ? events : whole);
+    const replies = request.url?.includes('/messages') ? claude : { whole, events };
+    response.end(streamed ? replies.events : replies.whole);
   });
 }).listen(Number(process.argv[2]), '127.0.0.1');

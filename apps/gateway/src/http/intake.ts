@@ -31,10 +31,10 @@ export class Intake {
     let own = 0;
     return {
       add: (bytes) => {
-        // A request may take half of the room that others leave, so large ones never shut out small ones.
+        // A request may take a third of the room that others leave, so large ones never shut out small ones.
         // When it is nearly alone, its own size limit is the only one.
         const others = this.#inFlight - own;
-        if (others > this.#limit / 16 && others + 2 * (own + bytes) > this.#limit)
+        if (others > this.#limit / 16 && others + 3 * (own + bytes) > this.#limit)
           throw new Fault(429, 'too_many_bytes', `The gateway is at its limit of ${this.#limit} bytes in flight.`);
         own += bytes;
         this.#inFlight += bytes;

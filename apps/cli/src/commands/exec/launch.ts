@@ -1,6 +1,6 @@
 // Points a program at a gateway through its environment and flags. None of the program's own files is written.
 import { basename } from 'node:path';
-import { parseJson } from '@daa/spec/files';
+import { parseJson } from '@daa/io';
 
 export interface Launch {
   /** The program, then its arguments. */
