@@ -1,5 +1,6 @@
 import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import type { HttpBindings } from '@hono/node-server';
+import { errorMessage } from '@daa/spec';
 import type { Client } from './http/access.ts';
 import { readJsonBody, sendJson } from './http/body.ts';
 import { Fault, faultOf, INTERNAL_ERROR } from './http/fault.ts';
@@ -19,7 +20,7 @@ export interface Admitted {
 
 type ErrorShape = Pick<Protocol, 'name' | 'errorBody'>;
 
-/** Does the work of an API request, behind the keys and the limits. A failure is counted and sent; it never rejects. */
+/** Runs `work`, which ends the response, behind the keys and the limits. A failure is counted and sent. It never rejects. */
 export function admit(
   service: Service,
   protocol: ErrorShape,
@@ -27,7 +28,7 @@ export function admit(
   work: (admitted: Admitted) => void | Promise<void>,
 ): Promise<void> {
   const { access, requests, intake, settings, stores, observer, log } = service;
-  return requests.run(async (controller) => {
+  const serve = async (controller: AbortController): Promise<void> => {
     outgoing.on('close', () => outgoing.writableEnded || controller.abort());
     const claim = intake.claim();
     let client: Client | undefined;
@@ -51,11 +52,12 @@ export function admit(
         log(`A request failed: ${error instanceof Error ? error.stack : String(error)}`);
       observer.request(protocol.name, client?.name, fault);
       if (!outgoing.headersSent) sendFault(outgoing, protocol, fault);
-      else if (!outgoing.writableEnded) outgoing.destroy();
     } finally {
       claim.release();
+      if (!outgoing.writableEnded) outgoing.destroy();
     }
-  });
+  };
+  return requests.run(serve).catch((error: unknown) => log(`A failure could not be sent: ${errorMessage(error)}`));
 }
 
 export function sendFault(

@@ -1,4 +1,5 @@
-import type { HttpBindings } from '@hono/node-server';
+import type { RequestListener } from 'node:http';
+import { getRequestListener, type HttpBindings } from '@hono/node-server';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { Hono, type Context } from 'hono';
 import { admit, sendFault } from './admit.ts';
@@ -19,7 +20,18 @@ const PROTOCOLS = { '/v1/chat/completions': chat, '/v1/responses': responses, '/
 const ADMIN_PATHS = ['/', '/metrics'];
 const DASHBOARD_HEADERS = { refresh: '10', 'cache-control': 'no-store', 'x-frame-options': 'DENY' };
 
-export function createEndpoints(service: Service): Hono<Bindings> {
+export function createListener(service: Service): RequestListener {
+  const routed = getRequestListener(createEndpoints(service).fetch, { overrideGlobalObjects: false });
+  const protocols = new Map(Object.entries(PROTOCOLS));
+  return (incoming, outgoing) => {
+    if (service.draining) outgoing.shouldKeepAlive = false;
+    // The usual requests skip the router, which would add a twentieth to their time.
+    const protocol = incoming.method === 'POST' && protocols.get(incoming.url!.split('?', 1)[0]!);
+    void (protocol ? serveCall(service, protocol, { incoming, outgoing }) : routed(incoming, outgoing));
+  };
+}
+
+function createEndpoints(service: Service): Hono<Bindings> {
   const { access, names, metrics } = service;
   const app = new Hono<Bindings>({ strict: false });
   const started = unixSeconds();

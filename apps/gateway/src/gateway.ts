@@ -1,9 +1,8 @@
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import { isIPv6, type AddressInfo } from 'node:net';
-import { getRequestListener } from '@hono/node-server';
 import { errorMessage, InputError } from '@daa/spec';
-import { createEndpoints } from './endpoints.ts';
+import { createListener } from './endpoints.ts';
 import type { Mode } from './learning/steering.ts';
 import { addStatusGauges } from './observe/status.ts';
 import type { GatewayOptions } from './options.ts';
@@ -31,11 +30,7 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
   const { host = '127.0.0.1', port = DEFAULT_PORT } = options;
   const service = await createService({ ...options, host });
   addStatusGauges(service);
-  const listener = getRequestListener(createEndpoints(service).fetch, { overrideGlobalObjects: false });
-  const server = createServer({ keepAliveTimeout: IDLE_CONNECTION_MS }, (incoming, outgoing) => {
-    if (service.draining) outgoing.shouldKeepAlive = false;
-    void listener(incoming, outgoing);
-  });
+  const server = createServer({ keepAliveTimeout: IDLE_CONNECTION_MS }, createListener(service));
   try {
     await once(server.listen({ host, port, backlog: LISTEN_BACKLOG }), 'listening');
   } catch (cause) {

@@ -65,7 +65,7 @@ export async function createService(options: GatewayOptions & { host: string }):
     const observer = new Observer(metrics, books, log, onDecision);
     const context = { settings, stores, budgets, metrics, observer, folder, log, random, encoderFor };
     const warmth = given.warmth ?? stores.warmth ?? memoryWarmth(clock);
-    const wiring: ArbitratorOptions = { ...given, budget, warmth };
+    const wiring: ArbitratorOptions = { onWarning: log, ...given, budget, warmth };
     const direct = createArbitrator({ ...wiring, policy: undefined });
     const models = [given.premium, ...(given.economy ?? [])].map((model) => passThrough(model, direct));
     const plans = planRoutes({ options: wiring, policyPath }, settings.routes, folder);

@@ -12,15 +12,15 @@ const countOf = (value) => {
 };
 
 test('the scan counts what a parser would find, wherever the chunks end', () => {
-  const tricky = fc.string({ unit: fc.constantFrom('"', '\\', '[', '{', ',', 'é') });
+  const tricky = fc.string({ unit: fc.constantFrom('"', '\\', '[', '{', ',', 'é', 'a'.repeat(29), '\\'.repeat(19)) });
   fc.assert(
-    fc.property(fc.array(fc.oneof(fc.jsonValue(), tricky)), fc.integer({ min: 1, max: 9 }), (value, size) => {
+    fc.property(fc.array(fc.oneof(fc.jsonValue(), tricky)), fc.integer({ min: 1, max: 150 }), (value, size) => {
       const [bytes, scan] = [Buffer.from(JSON.stringify(value)), new JsonScan()];
       let count = 0;
       for (let at = 0; at < bytes.length; at += size) count += scan.add(bytes.subarray(at, at + size));
       expect(count).toBe(countOf(value));
     }),
-    { seed: 1 },
+    { seed: 1, numRuns: 500 },
   );
 });
 

@@ -4,6 +4,9 @@ const MAX_NESTING = 128;
 /** Checking a request takes time and memory for each value, however short. */
 const MAX_VALUES = 500_000;
 
+/** A native search costs as much as reading this many bytes one by one. */
+const SEARCH_COST = 32;
+
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
 const COMMA = 0x2c;
@@ -21,14 +24,11 @@ export class JsonScan {
   #skip = 0;
 
   /** How many values the chunk adds: one for each comma, list and object. */
-  add(chunk: Uint8Array): number {
+  add(chunk: Buffer): number {
     const { length } = chunk;
     let [at, values] = [this.#skip, 0];
     while (at < length) {
-      if (this.#inString) {
-        for (let byte; at < length && (byte = chunk[at]) !== QUOTE; at++) if (byte === BACKSLASH) at++;
-        if (at >= length) break;
-      }
+      if (this.#inString && (at = endOfString(chunk, at)) >= length) break;
       const byte = chunk[at++];
       if (byte === QUOTE) this.#inString = !this.#inString;
       else if (byte === COMMA) values++;
@@ -44,4 +44,22 @@ export class JsonScan {
       throw new Fault(413, 'request_too_large', `The request holds more than ${MAX_VALUES} JSON values.`);
     return values;
   }
+}
+
+/** The place of the closing quote. Without one, the chunk's length, or one more if it ends inside an escape. */
+function endOfString(chunk: Buffer, start: number): number {
+  let at = start;
+  while (at < chunk.length) {
+    for (const stop = Math.min(at + SEARCH_COST, chunk.length); at < stop; at++) {
+      if (chunk[at] === QUOTE) return at;
+      if (chunk[at] === BACKSLASH) at++;
+    }
+    if (at >= chunk.length) break;
+    const quote = chunk.indexOf(QUOTE, at);
+    const end = quote === -1 ? chunk.length : quote;
+    let backslashes = 0;
+    while (end - backslashes > at && chunk[end - backslashes - 1] === BACKSLASH) backslashes++;
+    at = end + (backslashes % 2);
+  }
+  return at;
 }

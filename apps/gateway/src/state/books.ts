@@ -45,10 +45,10 @@ export class Books {
   add({ client, route, model, measure }: Heading, amount: number): void {
     if (amount === 0 || !Number.isFinite(amount)) return;
     const day = Math.floor(this.#clock() / DAY_MS);
-    const amounts = this.#pending.get(day) ?? new Map<string, number>();
+    const amounts = this.#pending.get(day) ?? this.#pending.set(day, new Map()).get(day)!;
     // Only a model's name may hold a tab, so it comes last.
-    const field = `${client}\t${route}\t${measure.replaceAll('\t', ' ')}\t${model}`;
-    this.#pending.set(day, amounts.set(field, (amounts.get(field) ?? 0) + Math.round(amount)));
+    const field = `${client}\t${route}\t${measure}\t${model}`;
+    amounts.set(field, (amounts.get(field) ?? 0) + Math.round(amount));
     this.#flushIn(FLUSH_MS);
   }
 

@@ -1,4 +1,5 @@
 // Points a program at a gateway through its environment and flags. None of the program's own files is written.
+import { randomUUID } from 'node:crypto';
 import { basename } from 'node:path';
 import { parseJson } from '@daa/io';
 
@@ -8,8 +9,8 @@ export interface Launch {
   env: NodeJS.ProcessEnv;
 }
 
-/** Clients insist on a key. A gateway on loopback needs none, and the program has no need of the real ones. */
-const STAND_IN_KEY = 'daa-exec-needs-no-key';
+/** Takes the place of the vendors' keys, of which the program has no need. It opens only this process's gateways. */
+export const PROGRAM_KEY: string = `daa-${randomUUID()}`;
 const LAUNCHERS = /^(npx|bunx|pnpx|pnpm|npm|yarn|node)$/;
 const AGENTS = {
   claude: /^claude(-code)?(@.*|\.\w+)?$/,
@@ -32,9 +33,9 @@ export function launchFor(command: readonly string[], url: string, given: NodeJS
     OPENAI_API_BASE: `${url}/v1`,
     ANTHROPIC_BASE_URL: url,
     GOOGLE_GEMINI_BASE_URL: url,
-    OPENAI_API_KEY: STAND_IN_KEY,
-    ANTHROPIC_API_KEY: STAND_IN_KEY,
-    GEMINI_API_KEY: STAND_IN_KEY,
+    OPENAI_API_KEY: PROGRAM_KEY,
+    ANTHROPIC_API_KEY: PROGRAM_KEY,
+    GEMINI_API_KEY: PROGRAM_KEY,
     OPENCODE_CONFIG_CONTENT: opencodeSettings(url, given.OPENCODE_CONFIG_CONTENT),
     NO_PROXY: direct,
     no_proxy: direct,
@@ -43,7 +44,7 @@ export function launchFor(command: readonly string[], url: string, given: NodeJS
   if (placeOf(AGENTS.claude, command) !== -1) {
     // Claude Code would ask whether to trust a new API key, and save the answer. It takes a token without asking.
     delete env.ANTHROPIC_API_KEY;
-    env.ANTHROPIC_AUTH_TOKEN = STAND_IN_KEY;
+    env.ANTHROPIC_AUTH_TOKEN = PROGRAM_KEY;
   }
   const codex = placeOf(AGENTS.codex, command);
   return { command: codex === -1 ? [...command] : command.toSpliced(codex + 1, 0, ...codexFlags(url)), env };
@@ -64,7 +65,7 @@ function codexFlags(url: string): string[] {
 // opencode lays this over its settings files.
 function opencodeSettings(url: string, given = '{}'): string {
   const own = parseJson(given, 'OPENCODE_CONFIG_CONTENT') as { provider?: object };
-  const options = { baseURL: `${url}/v1`, apiKey: STAND_IN_KEY };
+  const options = { baseURL: `${url}/v1`, apiKey: PROGRAM_KEY };
   const daa = { npm: '@ai-sdk/openai-compatible', name: 'DAA', options, models: { daa: { name: 'DAA' } } };
   const through = { anthropic: { options }, openai: { options } };
   return JSON.stringify({ ...own, model: 'daa/daa', provider: { ...own.provider, ...through, daa } });

@@ -3,6 +3,7 @@ import { InputError, type DecisionRecord } from '@daa/spec';
 import type { LoadedConfig } from '../../config/load.ts';
 import { startConfigured, surviveStrayErrors } from '../serve/start.ts';
 import { addToBill, emptyBill, type Bill } from './bill.ts';
+import { PROGRAM_KEY } from './launch.ts';
 
 const MAX_NOTICES = 20;
 
@@ -17,6 +18,9 @@ export async function withOwnGateway<Result>(
   work: (url: string) => Promise<Result>,
 ): Promise<{ result: Result; bill: Bill }> {
   const settings = (config.gateway ?? {}) as GatewaySettings;
+  // A configuration that has keys must not be open to everyone on the machine.
+  const keys: GatewaySettings['keys'] =
+    Object.keys(settings.keys ?? {}).length > 0 ? { exec: { env: 'PROGRAM_KEY' } } : {};
   const bill = emptyBill();
   // A program may own the terminal, so notices wait for the bill.
   const log = (message: string): void => {
@@ -27,7 +31,8 @@ export async function withOwnGateway<Result>(
     return config.options.onDecision?.(record);
   };
   const gateway = await startConfigured(configPath, config, {
-    gateway: { ...settings, keys: {}, aliases: aliasesFor(config, settings, pinned) },
+    gateway: { ...settings, keys, aliases: aliasesFor(config, settings, pinned) },
+    environment: { PROGRAM_KEY },
     port: 0,
     onDecision,
     log,
