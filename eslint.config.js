@@ -51,7 +51,7 @@ const graphRules = Object.entries(graph).map(([folder, allowed]) => {
 });
 
 export default defineConfig(
-  { ignores: ['**/dist', '.nx', '.cache'] },
+  { ignores: ['**/dist', '.nx', '.cache', 'apps/cli/test/released'] },
   js.configs.recommended,
   typescript.configs.recommended,
   { files: ['**/*.js'], languageOptions: { globals: { process: 'readonly', console: 'readonly', URL: 'readonly' } } },

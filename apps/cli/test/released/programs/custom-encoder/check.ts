@@ -1,0 +1,5 @@
+import { checkEncoder } from '@daa/spec/testing';
+import { keywordEncoder } from './encoder.ts';
+
+await checkEncoder(keywordEncoder);
+console.log('The encoder conforms.');

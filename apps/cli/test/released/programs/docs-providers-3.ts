@@ -1,0 +1,3 @@
+import { checkModel, scriptedModel } from '@daa/spec/testing';
+
+await checkModel(scriptedModel('mine', 'It is sunny.'));
