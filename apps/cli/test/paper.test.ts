@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { hasBrowser, openPage } from '@daa/test-support/browser';
+import { hasBrowser, openPage, pageFaults } from '@daa/test-support/browser';
 import { runDaa } from '@daa/test-support/cli';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 
@@ -45,7 +45,8 @@ describe('daa paper', () => {
     expect(text).toContain(results.presets.tables.main.daa.reward.toFixed(2));
     expect(text).toContain('paper: 83.4%');
     expect(text).not.toMatch(/NaN|undefined/);
-    expect(await page.locator('figure > svg').count()).toBe(6);
+    expect(await page.locator('figure svg:visible').count()).toBe(6);
+    expect(await pageFaults(page)).toEqual([]);
     expect(errors).toEqual([]);
     expect(requests).toHaveLength(1);
   });

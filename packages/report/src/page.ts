@@ -5,6 +5,8 @@ import { pageStyle } from './style.ts';
 export interface PageOptions {
   /** For a served page: fetches it again this often, keeping the scroll and whatever the reader has opened. */
   refreshSeconds?: number;
+  /** Lets a key press the control that names it in `aria-keyshortcuts`. */
+  shortcuts?: boolean;
 }
 
 // A reload would lose the reader's place. The page waits while they type or select text.
@@ -27,16 +29,22 @@ const REFRESH_SCRIPT = `setInterval(async () => {
   if (focused) controls(fresh).find((control) => control.isEqualNode(focused))?.focus({ preventScroll: true });
 }, document.currentScript.dataset.seconds * 1000);`;
 
+const SHORTCUT_SCRIPT = `addEventListener('keydown', ({ key, repeat, ctrlKey, altKey, metaKey, target }) => {
+  if (repeat || ctrlKey || altKey || metaKey || target.matches('input, textarea, select')) return;
+  const isPressed = (control) => control.ariaKeyShortcuts.toLowerCase() === key.toLowerCase();
+  [...document.querySelectorAll('[aria-keyshortcuts]')].find(isPressed)?.click();
+});`;
+
 const SEALED = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'self'";
 
-/** A whole document. It loads nothing and runs no script but its own refresh, so it is safe to open and to pass on. */
-export function page(title: string, body: Content, { refreshSeconds }: PageOptions = {}): string {
-  const scriptHash = createHash('sha256').update(REFRESH_SCRIPT).digest('base64');
-  const policy = refreshSeconds ? `${SEALED}; connect-src 'self'; script-src 'sha256-${scriptHash}'` : SEALED;
-  const refresh = refreshSeconds && [
-    html`<p id="stale" class="callout bad" role="alert" hidden>The server is not answering, so this page is out of date.</p>`,
-    new Html(`<script data-seconds="${Number(refreshSeconds)}">${REFRESH_SCRIPT}</script>`),
-  ];
+/** A whole document. It loads nothing and runs no script but those above, so it is safe to open and to pass on. */
+export function page(title: string, body: Content, { refreshSeconds, shortcuts }: PageOptions = {}): string {
+  const scripts = [...(refreshSeconds ? [REFRESH_SCRIPT] : []), ...(shortcuts ? [SHORTCUT_SCRIPT] : [])];
+  const hashes = scripts.map((script) => `'sha256-${createHash('sha256').update(script).digest('base64')}'`);
+  const policy = scripts.length > 0 ? `${SEALED}; connect-src 'self'; script-src ${hashes.join(' ')}` : SEALED;
+  const notice =
+    Boolean(refreshSeconds) &&
+    html`<p id="stale" class="callout bad" role="alert" hidden>The server is not answering, so this page is out of date.</p>`;
   return html`<!doctype html>
     <html lang="en">
       <head>
@@ -48,7 +56,7 @@ export function page(title: string, body: Content, { refreshSeconds }: PageOptio
         ${new Html(`<style>${pageStyle}</style>`)}
       </head>
       <body>
-        ${refresh || ''}
+        ${notice} ${scripts.map((script) => new Html(`<script data-seconds="${Number(refreshSeconds)}">${script}</script>`))}
         <main>
           <h1>${title}</h1>
           ${body}

@@ -81,8 +81,11 @@ test.skipIf(!hasBrowser)('every part is legible on a phone and in the dark, in a
 test.skipIf(!hasBrowser)("a refresh keeps the reader's place, and says when the server is gone", async () => {
   let version = 0;
   const server = createServer((_, response) => {
-    const body = [details('More', quotation('line\n'.repeat(200))), html`<p id="version-${version}">Now</p>`];
-    response.setHeader('content-type', 'text/html').end(page('Live', body, { refreshSeconds: 0.1 }));
+    const body = [
+      details('More', quotation('line\n'.repeat(200))),
+      html`<a id="version-${version}" href="#next" aria-keyshortcuts="N">Next</a>`,
+    ];
+    response.setHeader('content-type', 'text/html').end(page('Live', body, { refreshSeconds: 0.1, shortcuts: true }));
   });
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
   const stop = () => server.close().closeAllConnections();
@@ -95,6 +98,8 @@ test.skipIf(!hasBrowser)("a refresh keeps the reader's place, and says when the 
   version++;
   await opened.waitForSelector('#version-1');
   expect(await opened.evaluate(() => scrollY)).toBe(1500);
+  await opened.keyboard.press('n');
+  await opened.waitForURL(/#next$/);
   stop();
   await opened.waitForSelector('#stale');
 });
