@@ -43,6 +43,14 @@ test('run accepts agreement, escalates dissent, and bills every call', async () 
   expect(hard.costUsd).toBeCloseTo(0.0103, 9);
 });
 
+test('a fall-back answers when the premium model is down, and is no economy model', async () => {
+  const script = ({ model }) => (model === 'big' ? { status: 500 } : `Said by ${model}`);
+  const { cwd } = await project(script, { fallbacks: ['b'] });
+  expect(JSON.parse((await runDaa(['run', 'Hi', '--json'], { cwd })).stdout)).toMatchObject({ chosen: 'b' });
+  const { options } = await loadConfig(join(cwd, 'daa.config.json'));
+  expect(options.economy.map(({ name }) => name)).toEqual(['a']);
+});
+
 test('a strategy and a log in the configuration take effect, and the log holds no text', async () => {
   const { cwd } = await project(({ model }) => (model === 'big' ? 'CONFIRM 1' : 'Lisbon'), {
     strategy: 'hybrid',

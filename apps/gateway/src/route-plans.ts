@@ -21,6 +21,7 @@ export function planRoutes(main: Omit<RoutePlan, 'name'>, routes: Settings['rout
     const options: ArbitratorOptions = {
       ...main.options,
       premium,
+      fallbacks: premium === mainPremium ? main.options.fallbacks : undefined,
       economy: [...new Set(listed)].filter((model) => model !== premium),
       ...(route.maxLoss !== undefined && { maxLoss: route.maxLoss }),
     };

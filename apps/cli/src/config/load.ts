@@ -31,22 +31,25 @@ export async function loadConfig(path: string, { policy: readPolicy = true } = {
     extract,
     ...rest
   } = config;
-  const { strategy, log, grade, gateway, ...settings } = rest;
+  const { fallbacks: fallbackNames = [], strategy, log, grade, gateway, ...settings } = rest;
   if (strategy && policy) throw new InputError(`${path}: has both "strategy" and "policy"; keep one`);
   if (strategy === 'verify' && !verifier) throw new InputError(`${path}: strategy: "verify" needs a "verifier"`);
 
-  const models = await Promise.all(
+  const listed = await Promise.all(
     Object.entries(entries).map(([name, entry]) => modelFrom(name, entry, path, `models.${name}`)),
   );
   const poolModel = (field: string, name: string): Model => {
-    const model = models.find((candidate) => candidate.name === name);
+    const model = listed.find((candidate) => candidate.name === name);
     if (model) return model;
-    const names = models.map((candidate) => JSON.stringify(candidate.name)).join(', ');
+    const names = listed.map((candidate) => JSON.stringify(candidate.name)).join(', ');
     throw new InputError(
       `${path}: ${field}: ${JSON.stringify(name)} is not one of the models (${names || 'there are none'})`,
     );
   };
   const premium = poolModel('premium', premiumName);
+  const fallbacks = [...new Set(fallbackNames)].map((name) => poolModel('fallbacks', name));
+  if (fallbacks.includes(premium)) throw new InputError(`${path}: fallbacks: cannot hold the premium model itself`);
+  const models = listed.filter((model) => !fallbacks.includes(model));
   let judge: Model | undefined;
   if (typeof judgeEntry === 'string') judge = poolModel('judge', judgeEntry);
   else if (judgeEntry !== undefined) judge = await modelFrom('judge', judgeEntry, path, 'judge');
@@ -56,6 +59,7 @@ export async function loadConfig(path: string, { policy: readPolicy = true } = {
     ...(await partsFrom({ encoder, diversity, extract }, path)),
     premium,
     economy: models.filter((model) => model !== premium),
+    ...(fallbacks.length > 0 && { fallbacks }),
     judge,
     verifier: verifierFrom(verifier, judge ?? premium),
     policy: strategy && { hybrid: hybridPolicy, verify: verifyPolicy }[strategy],

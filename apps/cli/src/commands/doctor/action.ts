@@ -17,7 +17,9 @@ const TEST_OUTPUT_TOKENS = 32;
 export async function doctor(flags: DoctorFlags): Promise<void> {
   const config = await loadConfig(flags.config, { policy: false });
   const { options } = config;
-  const models = [...new Set([...config.models, ...(options.judge ? [options.judge] : [])])];
+  const models = [
+    ...new Set([...config.models, ...(options.fallbacks ?? []), ...(options.judge ? [options.judge] : [])]),
+  ];
   const modelChecks = models.map(async (model) => [
     ...(flags.offline ? [] : [{ subject: model.name, check: 'call', ...(await checkCall(model)) }]),
     { subject: model.name, check: 'price', ...checkPrice(model, options) },
