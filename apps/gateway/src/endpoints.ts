@@ -3,10 +3,10 @@ import { getRequestListener, type HttpBindings } from '@hono/node-server';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { Hono, type Context } from 'hono';
 import { admit, sendFault } from './admit.ts';
+import { dashboardEndpoints } from './dashboard/endpoints.ts';
 import { serveCall } from './exchange.ts';
 import { sendJson } from './http/body.ts';
 import { Fault, faultOf, INTERNAL_ERROR } from './http/fault.ts';
-import { dashboard } from './observe/dashboard.ts';
 import { healthOf } from './observe/status.ts';
 import { chat } from './protocols/chat/index.ts';
 import { countTokens, messages } from './protocols/messages/index.ts';
@@ -17,8 +17,6 @@ import type { Service } from './service.ts';
 type Bindings = { Bindings: HttpBindings };
 
 const PROTOCOLS = { '/v1/chat/completions': chat, '/v1/responses': responses, '/v1/messages': messages };
-const ADMIN_PATHS = ['/', '/metrics'];
-const DASHBOARD_HEADERS = { refresh: '10', 'cache-control': 'no-store', 'x-frame-options': 'DENY' };
 
 export function createListener(service: Service): RequestListener {
   const routed = getRequestListener(createEndpoints(service).fetch, { overrideGlobalObjects: false });
@@ -85,10 +83,7 @@ function createEndpoints(service: Service): Hono<Bindings> {
     access.requireAdmin(context.env.incoming.headers);
     return context.text(await metrics.registry.metrics(), 200, { 'content-type': metrics.registry.contentType });
   });
-  app.get('/', async (context) => {
-    access.requireAdmin(context.env.incoming.headers);
-    return context.html(await dashboard(service), 200, DASHBOARD_HEADERS);
-  });
+  app.route('/', dashboardEndpoints(service));
 
   app.notFound((context) => {
     const message = `There is no such endpoint. The gateway takes POST requests at ${Object.keys(PROTOCOLS).join(', ')}.`;
@@ -104,7 +99,7 @@ function createEndpoints(service: Service): Hono<Bindings> {
 
 function refuse({ env, req }: Context<Bindings>, fault: Fault): Response {
   const protocol = 'anthropic-version' in env.incoming.headers ? messages : chat;
-  const asksForPassword = fault.status === 401 && ADMIN_PATHS.includes(req.path);
+  const asksForPassword = fault.status === 401 && req.path === '/metrics';
   sendFault(env.outgoing, protocol, fault, asksForPassword ? { 'www-authenticate': 'Basic realm="DAA"' } : {});
   return RESPONSE_ALREADY_SENT;
 }

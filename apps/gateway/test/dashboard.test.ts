@@ -1,28 +1,137 @@
+import { ModelError } from '@daa/spec';
 import { scriptedModel } from '@daa/spec/testing';
-import { hasBrowser, openPage } from '@daa/test-support/browser';
+import { hasBrowser, openPage, pageFaults } from '@daa/test-support/browser';
 import { describe, expect, test } from 'vitest';
-import { DEAR, pool, PROTOCOLS, serve, vendor } from './harness.ts';
+import { CHEAP, DEAR, eventually, pool, PROTOCOLS, serve, vendor } from './harness.ts';
+import { redisProgram, startRedis } from './processes.ts';
+
+const environment = { APP_KEY: 'app-key-0123456789', OPS_KEY: 'ops-key-0123456789' };
+const keys = { app: { env: 'APP_KEY' }, ops: { env: 'OPS_KEY', admin: true } };
+const [asApp, asAdmin] = Object.values(environment).map((key) => ({ authorization: `Bearer ${key}` }));
+const FORM = { 'content-type': 'application/x-www-form-urlencoded' };
+
+/** The page's words, with one space between them. */
+async function wordsOf({ raw }, path = '/') {
+  const { text } = await raw('GET', path, asAdmin);
+  return text.slice(text.indexOf('<main>')).replace(/(<[^>]*>|\s)+/g, ' ');
+}
+
+test.for(['a restart', 'replicas'])('spending by key, route, model and day adds up over %s', async (over, { skip }) => {
+  skip(over === 'replicas' && !redisProgram);
+  let now = Date.parse('2030-01-01T23:59:00Z');
+  const options = {
+    premium: scriptedModel('big', { text: '42', costUsd: 2 }, { price: DEAR }),
+    redisUrl: over === 'replicas' ? (await startRedis()).url : undefined,
+    environment,
+    gateway: { keys, routes: { support: {} } },
+    clock: () => now,
+  };
+  const first = await serve(options);
+  await first.ask('Hi', { headers: asApp, model: 'support' });
+  await first.ask('Hi', { headers: asApp, model: 'nobody' });
+  await first.ask('Hi');
+  if (over === 'a restart') await first.gateway.close();
+  now += 86_400_000;
+  const second = await serve({ ...options, folder: first.folder });
+  await second.ask('Hi', { headers: asApp, model: 'big' });
+  await eventually(async () => expect(await wordsOf(second)).toContain('app 2 $4.00 $0.00 (0%) ops 0 $0.00'));
+  const words = await wordsOf(second);
+  for (const row of [
+    'support 1 $2.00',
+    'Passed through 1 $2.00',
+    'big 2 $4.00',
+    '2030-01-01 1 $2.00',
+    '2030-01-02 1 $2.00',
+  ])
+    expect(words).toContain(row);
+  expect(words).toContain('app an unknown model name 1');
+  expect(words).toContain('No valid key a missing or wrong client key 1');
+  expect(await wordsOf(second, '/?days=1')).toContain('$2.00 Spent');
+});
+
+test('an unknown cost is not shown as zero', async () => {
+  const served = await serve({ premium: scriptedModel('big', 'Hi', { price: undefined }) });
+  await served.ask('Hi');
+  expect(await wordsOf(served)).toMatch(/Calls to big had no price.* unknown Saved, after audits unknown Spent/);
+});
+
+test('a model that is failing is named until it answers again', async () => {
+  let isDown = true;
+  const flaky = () => {
+    if (isDown) throw new ModelError('refused', { model: 'small', fault: 'auth' });
+    return '42';
+  };
+  const served = await serve(pool('42', flaky, '42'));
+  await served.ask('Hi');
+  expect(await wordsOf(served)).toContain('small is failing: the vendor refused the key.');
+  isDown = false;
+  await served.ask('Hi', { model: 'small' });
+  expect(await wordsOf(served)).not.toContain('is failing');
+  expect(await wordsOf(served)).toContain('small the vendor refused the key 1');
+});
+
+test('the status follows shadow mode from its first sample to the end of its budget', async () => {
+  const small = scriptedModel('small', { text: '42', costUsd: 0.5 }, { price: CHEAP });
+  const shadow = { budgetUsd: 1, sampleRate: 1, recordPrompts: true };
+  const served = await serve({ ...pool(), economy: [small], gateway: { shadow } });
+  expect(await wordsOf(served)).toMatch(/with 0 samples.*Next, send it traffic/);
+  for (const expected of [
+    /with 1 sample .*Next, run daa train.* small 1 100.0%/,
+    /stopped for lack of budget, after 2/,
+  ]) {
+    await served.ask('Hi');
+    await eventually(async () => expect(await wordsOf(served)).toMatch(expected));
+  }
+  expect(await wordsOf(served)).toContain('$1.00 Of that, on audits and shadow calls');
+});
+
+test('a sign-in works on a replica, and ends with a sign-out or a new key', async () => {
+  const options = { ...pool(), environment, gateway: { keys } };
+  const [here, twin] = [await serve(options), await serve(options)];
+  const rekeyed = await serve({ ...options, environment: { ...environment, OPS_KEY: 'new-key-0123456789' } });
+  const host = 'gateway.example';
+  const post = (path, headers) => here.raw('POST', path, { ...FORM, host, ...headers }, `key=${environment.OPS_KEY}`);
+  const cookie = (await post('/sign-in', { origin: `http://${host}` })).headers['set-cookie'][0];
+  expect(cookie).toMatch(/^(?!.*0123456789).*HttpOnly; SameSite=Strict/);
+  const headers = { host, cookie: cookie.split(';')[0] };
+  const statusAt = async ({ raw }) => (await raw('GET', '/', headers)).status;
+  expect(await Promise.all([here, twin, rekeyed].map(statusAt))).toEqual([200, 200, 401]);
+  expect((await here.ask('Hi', { headers: { cookie: headers.cookie } })).status).toBe(401);
+
+  for (const foreign of [{ origin: `http://${host}:81` }, { origin: 'null' }, { 'sec-fetch-site': 'same-site' }])
+    for (const path of ['/sign-in', '/sign-out'])
+      expect((await post(path, { ...headers, ...foreign })).status).toBe(403);
+  expect(await statusAt(here)).toBe(200);
+  await post('/sign-out', headers);
+  expect(await statusAt(here)).toBe(401);
+});
 
 describe.skipIf(!hasBrowser)('in a browser', () => {
-  test('the dashboard shows spend, saving, strategies and reasons, with names as text and no prompt', async () => {
+  test('an admin signs in to an accessible page, with names as text and no prompt, and signs out', async () => {
     const name = '<img src=x><b id="bold">big</b>';
-    const guess =
-      (hard) =>
-      ({ messages }) => ({ text: messages[0].content === 'Private and hard?' ? hard : '4', costUsd: 0.001 });
     const premium = scriptedModel(name, { text: '7', costUsd: 0.5 }, { price: DEAR });
-    const { url, ask } = await serve({ ...pool('', guess('1'), guess('2')), premium, budget: { totalUsd: 10 } });
-    for (const prompt of ['Private and easy?', 'Private and hard?']) await ask(prompt);
+    const options = { ...pool('', '1', '2'), premium, budget: { totalUsd: 10 }, environment, gateway: { keys } };
+    const { url, ask } = await serve(options);
+    await ask('Private and hard?', { headers: asApp });
 
-    const { page, errors, requests } = await openPage(url);
-    const section = (title) => page.locator('section', { hasText: title }).first().innerText();
-    expect(await page.locator('.tiles').innerText()).toMatch(/2\s+Answers\s+\$0\.504\s+Spent[^]*-\$0\.00\d+\s+Saved/);
-    expect(await section('Strategies')).toMatch(/accept\s+agreement\s+1/);
-    expect(await section('Budgets')).toMatch(/total\s+ever\s+\$0\.504\s+\$10\.00/);
-    expect(await section('Recent decisions')).toContain(`single ${name}: disagreement`);
+    const { page, requests } = await openPage(url);
+    const signIn = async (key) => {
+      await page.getByLabel('Admin key').fill(key);
+      await Promise.all([page.waitForEvent('load'), page.keyboard.press('Enter')]);
+    };
+    await signIn(environment.APP_KEY);
+    expect(await page.getByRole('alert').innerText()).toContain('not an admin key');
+    expect(await pageFaults(page)).toEqual([]);
+    await signIn(environment.OPS_KEY);
+    expect(await pageFaults(page)).toEqual([]);
+    const text = await page.locator('main').innerText();
+    expect(text).toContain(name);
+    expect(text).toMatch(/The cheap models disagreed\s+1/);
     expect(await page.locator('img, #bold').count()).toBe(0);
     expect(await page.content()).not.toContain('Private');
-    expect(errors).toEqual([]);
-    expect(new Set(requests)).toEqual(new Set([`${url}/`]));
+    expect(requests.filter((requested) => !requested.startsWith(url))).toEqual([]);
+    await page.getByRole('button', { name: 'Sign out' }).click();
+    await page.getByLabel('Admin key').waitFor();
   });
 
   test('a page from another local server cannot spend', async () => {

@@ -48,7 +48,7 @@ describe('client keys', () => {
     expect(await statusWith({ 'x-api-key': environment.APP_KEY })).toBe(200);
     expect((await raw('GET', '/health', {})).status).toBe(200);
     for (const path of ['/', '/metrics']) {
-      expect((await raw('GET', path, {})).headers['www-authenticate']).toMatch(/^Basic/);
+      expect((await raw('GET', path, {})).status).toBe(401);
       expect((await raw('GET', path, bearer(environment.APP_KEY))).status).toBe(403);
       const { text } = await raw('GET', path, { ...basic(environment.OPS_KEY), host: 'gateway.example' });
       expect(text).toMatch(/\bapp\b/);

@@ -25,7 +25,7 @@ export class Access {
       const place = `gateway: keys.${name}.env: the variable that it names`;
       if (!key) throw new InputError(`${place} is not set`);
       if (key.length < MIN_KEY_LENGTH) throw new InputError(`${place} must hold at least ${MIN_KEY_LENGTH} characters`);
-      const twin = this.#clients.get(digest(key));
+      const twin = this.clientWith(key);
       if (twin) throw new InputError(`${place} holds the same key as keys.${twin.name}`);
       this.#clients.set(digest(key), { name, ...client });
     }
@@ -37,6 +37,16 @@ export class Access {
 
   get clients(): Client[] {
     return [...this.#clients.values()];
+  }
+
+  /** What sign-ins are signed with. Replicas share it, and it changes with any admin key. */
+  get adminSecret(): string | undefined {
+    const digests = [...this.#clients].filter(([, { admin }]) => admin).map(([keyDigest]) => keyDigest);
+    return digests.length > 0 ? digests.sort().join() : undefined;
+  }
+
+  clientWith(key: string): Client | undefined {
+    return this.#clients.get(digest(key));
   }
 
   /** The caller of an endpoint that can spend money. */
@@ -58,7 +68,7 @@ export class Access {
       throw new Fault(403, 'foreign_host', 'A gateway without client keys answers only to localhost.');
     }
     for (const key of keys) {
-      const client = key && this.#clients.get(digest(key));
+      const client = key && this.clientWith(key);
       if (client) return client;
     }
     throw new Fault(401, 'invalid_api_key', 'The client key is missing or wrong.');

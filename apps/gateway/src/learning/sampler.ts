@@ -18,7 +18,7 @@ import {
 import { Activity } from '../activity.ts';
 import { faultOf } from '../http/fault.ts';
 import type { Metrics } from '../observe/metrics.ts';
-import type { Observer } from '../observe/observer.ts';
+import type { Observer, Payer } from '../observe/observer.ts';
 import type { Log, Settings } from '../settings.ts';
 import type { Budgets } from '../state/budgets.ts';
 import type { LoadedPolicy, Steering } from './steering.ts';
@@ -54,16 +54,25 @@ export class Sampler {
     this.#parts = parts;
   }
 
+  get recordingPath(): string | undefined {
+    return this.#parts.recording?.path;
+  }
+
+  get lastShadowOutcome(): string | undefined {
+    return this.#lastOutcome.shadow;
+  }
+
   /** Asks the economy models a request that the premium model served. */
   shadow(request: ModelRequest, served: StepResult, client: string): void {
-    const { settings, premium, economy, metrics, recording } = this.#parts;
+    const { settings, premium, economy, observer, route, recording } = this.#parts;
     if (served.chosen !== premium.name) return;
-    this.#sample('shadow', settings.shadow?.sampleRate ?? 0, async (signal) => {
+    this.#sample('shadow', client, settings.shadow?.sampleRate ?? 0, async (signal) => {
       const asked = await Promise.allSettled(
         economy.map((model) => this.#ask('shadow', client, request, model, signal)),
       );
       const results = asked.filter((call) => call.status === 'fulfilled').map(({ value }) => value);
-      for (const { chosen, answer } of results) metrics.compared(chosen, this.#agree(request, answer, served.answer));
+      for (const { chosen, answer } of results)
+        observer.shadowAnswer({ client, route }, chosen, this.#agree(request, answer, served.answer));
       // A gap must mean that the model could not answer, not that the gateway did not let it.
       const failures = asked.filter((call) => call.status === 'rejected').map(({ reason }) => reason as Error);
       const obstacle = failures.find((failure) => isOutOfBudget(failure) || signal.aborted || results.length === 0);
@@ -86,7 +95,7 @@ export class Sampler {
     // Training writes such a policy when it needs more questions, so the recording must go on.
     if (loaded.name === premiumOnlyPolicy.name) return this.shadow(request, served, client);
     const { settings, premium, steering, metrics } = this.#parts;
-    this.#sample('audit', loaded.drift ? settings.audit.sampleRate : 0, async (signal) => {
+    this.#sample('audit', client, loaded.drift ? settings.audit.sampleRate : 0, async (signal) => {
       // The bound is a share of all answers, so the premium model's own count too, at no cost.
       const agrees =
         served.chosen === premium.name ||
@@ -96,21 +105,23 @@ export class Sampler {
     });
   }
 
-  #sample(purpose: Purpose, rate: number, work: (signal: AbortSignal) => Promise<void>): void {
-    const { random, metrics } = this.#parts;
+  #sample(purpose: Purpose, client: string, rate: number, work: (signal: AbortSignal) => Promise<void>): void {
+    const { random, observer, route } = this.#parts;
+    const payer = { client, route, purpose };
     if (rate === 0 || random() >= rate) return;
-    if (this.activity.size >= MAX_SAMPLES_AT_ONCE) return metrics.sampled(purpose, 'busy');
+    if (this.activity.size >= MAX_SAMPLES_AT_ONCE) return observer.sample(payer, 'busy');
     void this.activity.run(({ signal }) =>
       work(signal).then(
-        () => this.#ended(purpose, 'done'),
-        (error) => this.#ended(purpose, isOutOfBudget(error) ? 'budget' : 'failed', error),
+        () => this.#ended(payer, 'done'),
+        (error) => this.#ended(payer, isOutOfBudget(error) ? 'budget' : 'failed', error),
       ),
     );
   }
 
-  #ended(purpose: Purpose, outcome: string, error?: unknown): void {
-    const { metrics, log } = this.#parts;
-    metrics.sampled(purpose, outcome);
+  #ended(payer: Required<Payer>, outcome: string, error?: unknown): void {
+    const { observer, log } = this.#parts;
+    const { purpose } = payer;
+    observer.sample(payer, outcome);
     if (error && outcome !== this.#lastOutcome[purpose])
       log(
         `Samples (${purpose}) are being lost. ${error instanceof DaaError ? faultOf(error).message : errorMessage(error)}`,

@@ -48,14 +48,6 @@ export class Metrics {
     registers: [this.registry],
   });
 
-  sampled(purpose: string, outcome: string): void {
-    this.samples.inc({ purpose, outcome });
-  }
-
-  compared(model: string, agrees: boolean): void {
-    this.comparisons.inc({ model, agrees: String(agrees) });
-  }
-
   audited(agrees: boolean): void {
     this.#audits.inc({ agrees: String(agrees) });
   }

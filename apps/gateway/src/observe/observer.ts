@@ -6,6 +6,8 @@ import { NANO } from '../state/stores.ts';
 import type { Metrics } from './metrics.ts';
 
 const RECENT_DECISIONS = 50;
+/** These say nothing of a model's health. */
+const REQUEST_FAULTS = ['bad-request', 'context-overflow'];
 
 /** Whose books a cost goes in. */
 export interface Payer {
@@ -28,16 +30,15 @@ export interface Outage {
   error: string;
 }
 
-/** The books' measures. Those of failures and reasons are followed by a colon and a label. */
+/** The books' measures. Some are followed by a colon and a label. */
 export type Measure =
   | 'answers'
-  | 'calls'
-  | 'unpriced'
+  | `${'spent' | 'checking' | 'saved'}-unpriced`
   | 'spent'
   | 'checking'
   | 'saved'
   | 'premium'
-  | `${'failed-request' | 'failed-call' | 'reason'}:${string}`;
+  | `${'failed-request' | 'failed-call' | 'reason' | 'sample' | 'shadow-answer'}:${string}`;
 
 /** Every request and every cost passes through here, on its way to the metrics, the books and the user's callback. */
 export class Observer {
@@ -77,11 +78,20 @@ export class Observer {
   charge(payer: Payer, model: string, costUsd: number | undefined): void {
     const { client, purpose } = payer;
     this.#metrics.calls.inc({ model });
-    this.#enter(payer, model, 'calls', 1);
-    if (costUsd === undefined) return this.#enter(payer, model, 'unpriced', 1);
-    this.#metrics.cost.inc({ purpose: purpose ?? 'serve', client }, costUsd);
-    this.#enter(payer, model, 'spent', costUsd * NANO);
-    if (purpose) this.#enter(payer, model, 'checking', costUsd * NANO);
+    if (costUsd !== undefined) this.#metrics.cost.inc({ purpose: purpose ?? 'serve', client }, costUsd);
+    this.#enterUsd(payer, model, 'spent', costUsd);
+    if (purpose) this.#enterUsd(payer, model, 'checking', costUsd);
+  }
+
+  /** A request that was drawn for shadow calls or an audit. */
+  sample(payer: Required<Payer>, outcome: string): void {
+    this.#metrics.samples.inc({ purpose: payer.purpose, outcome });
+    if (payer.purpose === 'shadow') this.#enter(payer, '', `sample:${outcome}`, 1);
+  }
+
+  shadowAnswer(payer: Payer, model: string, agrees: boolean): void {
+    this.#metrics.comparisons.inc({ model, agrees: String(agrees) });
+    this.#enter(payer, model, `shadow-answer:${agrees ? 'same' : 'different'}`, 1);
   }
 
   #noteOutcome(payer: Payer, { model, error }: CallRecord, at: number): void {
@@ -90,16 +100,17 @@ export class Observer {
     if (error === 'aborted') return;
     this.#metrics.failedCalls.inc({ model, error });
     this.#enter(payer, model, `failed-call:${error}`, 1);
+    if (REQUEST_FAULTS.includes(error)) return;
     const { since = at, calls = 0 } = this.outages.get(model) ?? {};
     this.outages.set(model, { since, calls: calls + 1, error });
   }
 
   #noteSaving(payer: Payer, { savedUsd, premiumCostUsd = 0, chosen, calls }: DecisionRecord): void {
-    if (savedUsd === undefined) return;
     const model = chosen ?? calls[0]?.model ?? '';
+    this.#enterUsd(payer, model, 'saved', savedUsd);
+    if (savedUsd === undefined) return;
     this.#metrics.saved.inc(savedUsd);
     this.#metrics.baseline.inc(premiumCostUsd);
-    this.#enter(payer, model, 'saved', savedUsd * NANO);
     this.#enter(payer, model, 'premium', premiumCostUsd * NANO);
   }
 
@@ -116,6 +127,11 @@ export class Observer {
 
   #enter({ client, route = '' }: Payer, model: string, measure: Measure, amount: number): void {
     this.#books.add({ client, route, model, measure }, amount);
+  }
+
+  #enterUsd(payer: Payer, model: string, measure: 'spent' | 'checking' | 'saved', usd: number | undefined): void {
+    if (usd === undefined) this.#enter(payer, model, `${measure}-unpriced`, 1);
+    else this.#enter(payer, model, measure, usd * NANO);
   }
 
   async #tell(record: DecisionRecord): Promise<void> {

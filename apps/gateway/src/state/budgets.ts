@@ -5,7 +5,7 @@ import { NANO, type Account, type Hold, type Ledger } from './stores.ts';
 /** How much of an ISO date names the period. */
 const DATE_LENGTHS = { day: 10, month: 7 };
 
-interface BudgetStatus {
+export interface BudgetStatus {
   name: string;
   period: Allowance['period'];
   limitUsd: number;
