@@ -19,13 +19,8 @@ export type { Config } from './config/schema.ts';
 
 const LEAST_NODE = 22;
 
-/** Runs the `daa` program. Each command loads its own code only when it is called, which keeps start-up short. */
-export async function main(argv: readonly string[]): Promise<void> {
-  if (parseInt(process.versions.node) < LEAST_NODE) {
-    console.error(`daa: needs Node ${LEAST_NODE} or later, and this is ${process.version}`);
-    process.exitCode = 1;
-    return;
-  }
+/** Each command loads its own code only when it is called, which keeps start-up short. */
+export function createProgram(): Command {
   const program = new Command('daa')
     .description('Dynamic Agent Arbitrator: pay for the premium model only on the steps that need it.')
     .showHelpAfterError('Add --help to see the options.');
@@ -47,8 +42,18 @@ export async function main(argv: readonly string[]): Promise<void> {
     definePaper,
   ];
   for (const define of definitions) define(program);
+  return program;
+}
+
+/** Runs the `daa` program. */
+export async function main(argv: readonly string[]): Promise<void> {
+  if (parseInt(process.versions.node) < LEAST_NODE) {
+    console.error(`daa: needs Node ${LEAST_NODE} or later, and this is ${process.version}`);
+    process.exitCode = 1;
+    return;
+  }
   try {
-    await program.parseAsync(argv);
+    await createProgram().parseAsync(argv);
   } catch (error) {
     const { errorMessage } = await import('@daa/spec');
     console.error(process.env.DAA_DEBUG ? error : `daa: ${errorMessage(error)}`);

@@ -53,7 +53,7 @@ const shadow = z
     error: 'must be true for a recording to be written, since a recording holds prompts and answers',
   });
 
-const settingsSchema = z.strictObject({
+export const settingsSchema = z.strictObject({
   keys: z.record(label, key).default({}).describe('Client keys by name. With none, the gateway serves only localhost.'),
   routes: z
     .record(label, route)
