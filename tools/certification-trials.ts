@@ -50,7 +50,7 @@ for (const [name, world] of Object.entries(WORLDS)) {
   for (let seed = 1; seed <= trials; seed++) {
     const questions = Array.from({ length: QUESTIONS }, () => questionOf(drawErrors(world, random), random));
     const { policy } = await trainPolicy(questions, { premium: 'premium', maxLoss: MAX_LOSS, seed });
-    if (policy.kind !== 'learned') continue;
+    if (policy.kind !== 'learned' || !policy.certificate) continue;
     const outcomes = replayPolicy(fresh, { ...policy, premiumShare: 0 }, [...patterns.keys()]);
     const losses = patterns.map(
       (errors, row) => world[errors]! * (Number(!errors.includes('p')) - Number(outcomes[row]!.correct)),

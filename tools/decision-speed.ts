@@ -50,10 +50,14 @@ async function measure(embedderName: string): Promise<object[]> {
     },
   };
   const model = (name: string): ReturnType<typeof scriptedModel> =>
-    scriptedModel(name, () => {
-      firstCallAt ??= performance.now();
-      return 'The answer is 42.';
-    });
+    scriptedModel(
+      name,
+      () => {
+        firstCallAt ??= performance.now();
+        return 'The answer is 42.';
+      },
+      { price: undefined },
+    );
   const economy = dataset.models.filter((name) => name !== PREMIUM).map(model);
   const arbitrator = createArbitrator({ premium: model(PREMIUM), economy, encoder, policy: policyFrom(policy!) });
 

@@ -1,10 +1,15 @@
-export * from './belief.ts';
-export * from './choice.ts';
-export * from './forecast.ts';
-export * from './maths.ts';
-export * from './observe.ts';
-export * from './plan.ts';
-export * from './policy-file.ts';
-export * from './situation.ts';
-export * from './tokens.ts';
-export { BLANK_VOTE } from './check-contents.ts';
+export { pollVoters, scoreCascades } from './cascade/fit.ts';
+export { observe } from './features/observe.ts';
+export { INNER_FOLDS } from './fit/cross-fitted.ts';
+export { premiumAttempt, type Attempt, type Dataset, type Outcome, type Row } from './fit/dataset.ts';
+export { fileOf, fitPolicies, outOfFoldOutcomes, startingOn, type FittedFile } from './fit/file.ts';
+export { replayPolicy, replayRows } from './fit/replay.ts';
+export {
+  COST_WEIGHTS,
+  fitRouter,
+  policiesOf,
+  type Ablation,
+  type FitOptions,
+  type FittedRouter,
+} from './fit/router.ts';
+export { followedPlan } from './plan/describe.ts';

@@ -1,2 +1,3 @@
-export { loadPolicy, policyFrom, readPolicyFile } from './policy.ts';
-export { premiumOnlyFile, type LearnedPolicyFile, type PolicyEstimate, type PolicyFile } from './policy-file.ts';
+export { premiumOnlyFile, type LearnedPolicyFile, type PolicyEstimate, type PolicyFile } from './file/policy-file.ts';
+export { parsePolicyFile, readPolicyFile } from './file/read.ts';
+export { costWeightLabel, loadPolicy, policyFrom, type TrainedPolicy } from './serve/policy.ts';

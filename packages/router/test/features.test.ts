@@ -3,8 +3,8 @@ import { answerOf, traceOf } from '@daa/spec';
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { examine } from '@daa/engine';
-import { BLANK_VOTE, observe } from '../src/fit.ts';
-import { similarity, sketchOf } from '../src/sketch.ts';
+import { blankView, observe } from '../src/features/observe.ts';
+import { similarity, sketchOf } from '../src/features/sketch.ts';
 
 const diversity = createDiversity();
 const user = (content) => ({ role: 'user', content });
@@ -14,12 +14,12 @@ function see(task, reply, tools) {
   const request = { messages: [user(task)], tools };
   const answer = answerOf({ inputTokens: 1, outputTokens: 1, costUsd: 1, ...reply });
   const candidates = [examine({ model: 'a', answer, request, earlier: [], diversity })];
-  return observe({ request, trace: traceOf(request), encoding: undefined, candidates }).answers;
+  return observe({ request, trace: traceOf(request), encoding: undefined, candidates }).views.filter(Boolean);
 }
 
 function expectWellFormed(answers) {
   expect(answers).toHaveLength(1);
-  expect(answers[0].features).toHaveLength(BLANK_VOTE.view.features.length);
+  expect(answers[0].features).toHaveLength(blankView().features.length);
   expect(answers[0].features.every(Number.isFinite)).toBe(true);
   expect(answers[0].tokens.length).toBeGreaterThan(0);
 }

@@ -27,7 +27,8 @@ export function pairedCounts(method: readonly boolean[], reference: readonly boo
 
 /**
  * The counts of questions that come in consecutive clusters of the given sizes, such as the steps of conversations.
- * Where results go together within a cluster, the counts shrink to what they are worth (Kish's design effect).
+ * A small sample cannot show that a cluster's questions never all fail together, so each cluster counts as one
+ * question, and unequal clusters as fewer (Kish's effective size).
  */
 export function clusteredCounts(
   method: readonly boolean[],
@@ -35,22 +36,11 @@ export function clusteredCounts(
   sizes: readonly number[],
 ): PairedCounts {
   const { questions, worse, better } = pairedCounts(method, reference);
-  const meanLoss = (worse - better) / questions;
-  let [index, independent, clustered] = [0, 0, 0];
-  for (const size of sizes) {
-    let total = 0;
-    for (const end = index + size; index < end; index++) {
-      const deviation = Number(reference[index]) - Number(method[index]) - meanLoss;
-      independent += deviation ** 2;
-      total += deviation;
-    }
-    clustered += total ** 2;
-  }
-  const effect = clustered > independent ? clustered / independent : 1;
+  const effective = Math.floor(questions ** 2 / sizes.reduce((sum, size) => sum + size ** 2, 0));
   return {
-    questions: Math.ceil(questions / effect),
-    worse: Math.ceil(worse / effect),
-    better: Math.floor(better / effect),
+    questions: effective,
+    worse: Math.ceil((worse * effective) / questions),
+    better: Math.floor((better * effective) / questions),
   };
 }
 

@@ -6,10 +6,7 @@ export {
   type Estimate,
   type Interval,
 } from '@daa/stats';
-export type { Dataset, Outcome } from './dataset/dataset.ts';
-export { prepareDataset, type DatasetOptions } from './dataset/prepare.ts';
-export { replayPolicy } from './dataset/replay.ts';
-export { COST_WEIGHTS, fitPolicies, type Ablation, type FitOptions } from './fit/fit.ts';
+export { prepareDataset, type DatasetOptions, type ServingParts } from './dataset/prepare.ts';
 export * from './record/index.ts';
 export { patientBudget } from './record/patient-budget.ts';
 export { trainPolicy, type Training, type TrainOptions } from './certify/train-policy.ts';
@@ -18,3 +15,12 @@ export { evaluatePolicy, type PolicyEvaluation, type PolicyEvaluationOptions } f
 export * from './report/index.ts';
 export type { RecordedQuestion } from '@daa/spec';
 export { compareChains, type ChainComparison, type ChainOptions } from './chains/compare-chains.ts';
+export {
+  COST_WEIGHTS,
+  fitPolicies,
+  replayPolicy,
+  type Ablation,
+  type Dataset,
+  type FitOptions,
+  type Outcome,
+} from '@daa/router/fit';

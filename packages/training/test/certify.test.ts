@@ -1,5 +1,4 @@
-import { policyFrom } from '@daa/router';
-import { parsePolicyFile } from '@daa/router/fit';
+import { parsePolicyFile, policyFrom } from '@daa/router';
 import { createRandom } from '@daa/spec';
 import { describe, expect, it } from 'vitest';
 import { cheapestPassed, growthNeeded, planSequence, testInSequence } from '../src/certify/sequence.ts';
@@ -51,7 +50,7 @@ describe('the sequence of tests', () => {
     const seen = { questions: 100, worse: 4, better: 3, costShare: 0.2 };
     const growth = Math.ceil(growthNeeded([seen], 0.02));
     const grown = { questions: 100 * growth, worse: 4 * growth, better: 3 * growth, costShare: 0.2 };
-    const passes = (showing) => testInSequence([{ policy: 0, premiumShare: 0.5 }], [showing], 0.02)[0].passed;
+    const passes = (performance) => testInSequence([{ policy: 0, premiumShare: 0.5 }], [performance], 0.02)[0].passed;
     expect([passes(seen), passes(grown)]).toEqual([false, true]);
     expect(growthNeeded([{ ...seen, worse: 20 }], 0.02)).toBeUndefined();
   });
@@ -74,8 +73,10 @@ describe('trainPolicy', async () => {
     expect(result.costUsd).toBeLessThan(0.5 * result.premium.costUsd);
   });
 
-  it('serves, through the real loop, exactly the decisions that were tested', async () => {
+  it('sends its premium share straight to the premium model, and starts its ladder on that mix', async () => {
     const file = { ...training.policy, premiumShare: 0.3 };
+    const { ladder } = served(file);
+    expect(ladder.settings[ladder.start].name).toMatch(/30% premium/);
     const { rows } = await evaluatePolicy(unseen, { policy: served(file) });
     const replayed = replayPolicy(await prepareDataset(unseen, { premium }), file, [...unseen.keys()]);
     expect(replayed).toMatchObject(rows.map(({ id, ...row }) => row));
@@ -115,7 +116,7 @@ describe('trainPolicy', async () => {
     ['three questions', recordSums(3, GOOD_POOL), /too few.*about \d+ more/],
   ])('stays with premium, and says why, given %s', async (_name, questions, reason) => {
     const { policy, note } = await trainPolicy(questions, { premium });
-    expect(policy.kind).toBe('premium-only');
+    expect([policy.start ?? null, policy.certificate]).toEqual([null, undefined]);
     expect(note).toMatch(reason);
   });
 
@@ -131,6 +132,35 @@ describe('trainPolicy', async () => {
     const { policy, note } = await trainPolicy(questions, { premium, maxLoss: 0.1 });
     expect(policy.certificate.gradedBy).toBe('premium-agreement');
     expect(note).toContain('differs from big on at most 10.0%');
+  });
+
+  it('says which disagreements need a grade, and grading them lowers the cost', async () => {
+    const unlabelled = recordSums(700, { big: [0, 0.01], small: [0.05, 0.0003] });
+    for (const { answers } of unlabelled) for (const answer of Object.values(answers)) delete answer.correct;
+    const before = await trainPolicy(unlabelled, { premium });
+    expect(before.grading.disagreements).toBeLessThanOrEqual(59);
+    expect(before.notes.join()).toContain(`${before.grading.disagreements} disagreements need a grade`);
+    for (const { answers } of unlabelled.filter(({ id }) => before.grading.ids.includes(id)))
+      for (const answer of Object.values(answers)) answer.correct = true;
+    expect((await trainPolicy(unlabelled, { premium })).costUsd).toBeLessThan(before.costUsd / 2);
+  });
+
+  it('keeps every setting in a ladder, dearest first, and knows unfamiliar work', () => {
+    const { ladder } = served(training.policy);
+    const costs = ladder.settings.map(({ cost }) => cost);
+    expect(costs).toEqual(costs.toSorted((first, second) => second - first));
+    expect([costs[0], costs.length > 6, ladder.start > 0]).toEqual([1, true, true]);
+    expect(unseen.filter(ladder.isFamiliar).length).toBeGreaterThan(390);
+    const content = 'Wie viel Paracetamol bekommt ein Kind mit 20 kg?';
+    expect(ladder.isFamiliar({ messages: [{ role: 'user', content }] })).toBe(false);
+    expect(JSON.stringify(training.policy)).not.toMatch(/what is/i);
+  });
+
+  it('says when it is evaluated on its own training questions', async () => {
+    const policy = served(training.policy);
+    const again = await evaluatePolicy([...recordSums(30, GOOD_POOL), ...unseen.slice(0, 20)], { policy });
+    expect(again.trainingQuestions).toBe(30);
+    expect(again.notes[0]).toContain('trained on 30 of these 50 questions');
   });
 
   it('refuses a loss given in points', async () => {

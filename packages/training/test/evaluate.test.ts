@@ -8,7 +8,7 @@ import { describe, expect, it } from 'vitest';
 import { agreementCascade } from '../src/baselines/agreement-cascade.ts';
 import { paperTeam } from '../src/baselines/paper-team.ts';
 import { promptRouter } from '../src/baselines/prompt-router.ts';
-import { dealFolds } from '../src/certify/split.ts';
+import { foldsOf } from '../src/certify/split.ts';
 import { summaryOf } from '../src/evaluate/compare.ts';
 import { apgr, costWithinOnePoint, envelopeOf } from '../src/evaluate/frontier.ts';
 import { comparisonPage, crossValidate, prepareDataset } from '../src/index.ts';
@@ -80,6 +80,9 @@ describe('baselines', () => {
 });
 
 describe('folds', () => {
+  const dealFolds = ({ conversations, rows }, ...rest) =>
+    foldsOf(conversations, (row) => rows[row].question.tags[0], ...rest);
+
   it('keep the steps of a conversation together, but not prompts that only share their examples', async () => {
     const examples = [
       { role: 'user', content: 'What is 1 + 1?' },
@@ -94,7 +97,7 @@ describe('folds', () => {
       messages: [...question.messages, ...examples.toReversed()],
     }));
     const folds = dealFolds(await prepareDataset([...sequels, ...openings], { premium }), 10, 'random', 1);
-    for (const [first, second] of folds) expect(second - first).toBe(10);
+    for (const [first, second] of folds) expect(first - second).toBe(10);
   });
 
   it('keep copies of a prompt, or a whole tag, together', async () => {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { createDiversity } from '@daa/diversity';
 import { createEngine } from '@daa/engine';
 import { loadPolicy, policyFrom, premiumOnlyFile } from '@daa/router';
-import { ModelError, traceOf } from '@daa/spec';
+import { ModelError } from '@daa/spec';
 import { scriptedModel } from '@daa/spec/testing';
 import { scratchFolder } from '@daa/test-support';
 import { beforeAll, describe, expect, it } from 'vitest';
@@ -21,9 +21,9 @@ beforeAll(async () => {
 
 function engineWith({ cheap = RIGHT, big = RIGHT, capabilities, ...options } = {}) {
   return createEngine({
-    premium: scriptedModel(PREMIUM, big),
+    premium: scriptedModel(PREMIUM, big, { price: undefined }),
     economy: file.team.slice(1).map((name) => scriptedModel(name, cheap, { capabilities })),
-    policy: policyFrom(file),
+    policy: { ...policyFrom(file), ladder: undefined },
     encoder: kindEncoder,
     diversity: createDiversity(),
     ...options,
@@ -49,17 +49,32 @@ describe('a learned policy in service', () => {
     expect(record.decisions.map(({ reason }) => reason)).not.toContain('policy-failed');
   });
 
-  it('skips probing only when a warm premium call is the cheaper', async () => {
-    const request = { messages: [{ role: 'user', content: SUM }] };
-    const trace = traceOf(request);
-    const state = { request, trace, encoding: await kindEncoder.encode(trace), premium: PREMIUM, candidates: [] };
-    const firstAsked = (premiumOffer) => {
-      const offers = new Map(file.team.map((name) => [name, name === PREMIUM ? premiumOffer : { expectedCostUsd: 1 }]));
-      return policyFrom(file).decide({ ...state, offers, allows: () => true }).action.model;
+  it('puts a risk on what it accepts, and names its leader when it escalates', async () => {
+    const decisions = [];
+    const { decide, ...rest } = policyFrom(file);
+    const policy = { ...rest, ladder: undefined, decide: (state) => decisions[decisions.push(decide(state)) - 1] };
+    await engineWith({ policy }).step(SUM);
+    expect(decisions.at(-1).risk).toBeGreaterThan(0);
+    expect(decisions.at(-1).risk).toBeLessThan(0.1);
+    let slip = 0;
+    await engineWith({ policy, cheap: () => `The answer is ${234570 + slip++}.` }).step(SUM);
+    expect(decisions.at(-1)).toMatchObject({ reason: 'doubt', likeliest: expect.any(Number) });
+  });
+
+  it("follows today's prices", async () => {
+    const calledAt = async (factorOf) => {
+      const [premium, ...economy] = file.team.map((name, place) => {
+        const { inputTokens, outputTokens, costUsd } = file.meanCalls[place];
+        const rate = (factorOf(name) * 1e6 * costUsd) / (inputTokens + outputTokens);
+        return scriptedModel(name, RIGHT, { price: { input: rate, output: rate } });
+      });
+      return (await engineWith({ premium, economy }).step(SUM)).called;
     };
-    expect(firstAsked({ expectedCostUsd: 1.5, isWarm: true })).toBe(PREMIUM);
-    expect(firstAsked({ expectedCostUsd: 30, isWarm: true })).not.toBe(PREMIUM);
-    expect(firstAsked({ expectedCostUsd: 1.5 })).not.toBe(PREMIUM);
+    const usual = await calledAt(() => 1);
+    expect(usual).not.toContain(PREMIUM);
+    expect(await calledAt(() => 7)).toEqual(usual);
+    expect(await calledAt((name) => (name === PREMIUM ? 1 : 3000))).toEqual([PREMIUM]);
+    expect(await calledAt((name) => (name === usual[0] ? 3000 : 1))).not.toContain(usual[0]);
   });
 
   it('is refused by an arbitrator with other parts', () => {
@@ -85,15 +100,15 @@ describe('loadPolicy', () => {
 
   it.each([
     [(copy) => delete copy.format, /policy\.json: format: .*not a file written by/],
-    [(copy) => (copy.version = 2), /version: this release reads version 1/],
-    [(copy) => (copy.pins.features = 0), /pins\.features: .*version 0 .* version 1/],
-    [(copy) => copy.pins.actions.reverse(), /pins\.actions: expected \["ask big".*found \["accept"/],
+    [(copy) => (copy.version = 3), /version: this release reads versions 1 and 2/],
+    [(copy) => (copy.pins.features = 0), /pins\.features: .*version 0 .* version 2/],
     [(copy) => (copy.pins.premium = 'other'), /pins\.premium: expected "big", found "other"/],
     [(copy) => copy.pins.models.pop(), /pins\.models: expected/],
     [(copy) => delete copy.pins.encoder, /pins\.encoder: is missing/],
-    [(copy) => copy.scorer.pop(), /scorer\.length: expected \d+, found \d+/],
-    [(copy) => (copy.believer[3] = null), /believer\[3\]: expected number/],
-    [(copy) => (copy.plan.nodes[0].probes[0].seat = 9), /probes\[0\]\.seat: 9 is not/],
+    [(copy) => copy.predictors.scorer.weights.pop(), /scorer\.weights\.length: expected \d+, found \d+/],
+    [(copy) => (copy.predictors.belief[3] = null), /belief\[3\]: expected number/],
+    [(copy) => (copy.start = 1), /start: there is no setting 1/],
+    [(copy) => (copy.settings[0].plan = { kind: 'prompt-router', costWeight: 1, choices: [9] }), /no member 9/],
   ])('names what is wrong with a damaged file: %#', async (damage, message) => {
     const copy = structuredClone(file);
     damage(copy);

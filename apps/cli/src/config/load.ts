@@ -17,8 +17,14 @@ export interface LoadedConfig {
   gateway?: unknown;
 }
 
-/** With `policy: false` the policy file is left unread, so it need not exist yet. */
-export async function loadConfig(path: string, { policy: readPolicy = true } = {}): Promise<LoadedConfig> {
+/**
+ * With `policy: false` the policy file is left unread, so it need not exist yet. With `needsKeys: false` only the
+ * models that may judge need their keys.
+ */
+export async function loadConfig(
+  path: string,
+  { policy: readPolicy = true, needsKeys = true } = {},
+): Promise<LoadedConfig> {
   const config = validate(configSchema, await readConfigFile(path), path);
   const {
     premium: premiumName,
@@ -35,8 +41,11 @@ export async function loadConfig(path: string, { policy: readPolicy = true } = {
   if (strategy && policy) throw new InputError(`${path}: has both "strategy" and "policy"; keep one`);
   if (strategy === 'verify' && !verifier) throw new InputError(`${path}: strategy: "verify" needs a "verifier"`);
 
+  const judgeName = judgeEntry ?? (verifier && premiumName);
   const listed = await Promise.all(
-    Object.entries(entries).map(([name, entry]) => modelFrom(name, entry, path, `models.${name}`)),
+    Object.entries(entries).map(([name, entry]) =>
+      modelFrom(name, entry, path, `models.${name}`, needsKeys || name === judgeName),
+    ),
   );
   const poolModel = (field: string, name: string): Model => {
     const model = listed.find((candidate) => candidate.name === name);

@@ -4,13 +4,20 @@ import { besideConfig } from './read.ts';
 import { modelSchema } from './schema.ts';
 
 /** Builds a model from its entry in a configuration. Only that provider's code is loaded. */
-export async function modelFrom(name: string, entry: unknown, configPath: string, field: string): Promise<Model> {
+export async function modelFrom(
+  name: string,
+  entry: unknown,
+  configPath: string,
+  field: string,
+  needsKey = true,
+): Promise<Model> {
   const place = `${configPath}: ${field}`;
   if (hasMethod(entry, 'generate')) return renamed(entry as Model, name);
 
   const { provider, model, apiKeyEnv, ...options } = validate(modelSchema, entry, place);
   const apiKey = apiKeyEnv && process.env[apiKeyEnv];
-  if (apiKeyEnv && !apiKey) throw new InputError(`${place}: apiKeyEnv: the variable ${apiKeyEnv} is not set`);
+  if (needsKey && apiKeyEnv && !apiKey)
+    throw new InputError(`${place}: apiKeyEnv: the variable ${apiKeyEnv} is not set`);
   const settings = { ...options, name, apiKey };
   switch (provider) {
     case 'openai':

@@ -1,4 +1,4 @@
-import type { Dataset, Row } from '../dataset/dataset.ts';
+import type { Dataset, Row } from '@daa/router/fit';
 import { attemptOf, PREMIUM, resultOf, scoreOfModel, type Baseline } from './router.ts';
 
 const PAPER_MODELS = [/gpt-3\.5/i, /gemini.*flash/i, /claude-3-haiku/i];
@@ -19,9 +19,10 @@ export const paperTeam: Baseline = (dataset, training) => {
       const votes = asked.map((attempt) => asked.filter(({ group }) => group >= 0 && group === attempt.group).length);
       const mostVotes = Math.max(0, ...votes);
       const leader = asked[votes.indexOf(mostVotes)];
-      if (leader && mostVotes >= votesNeeded(team.length)) return resultOf([asked], leader);
+      const judgeCostUsd = row.judgeCostUsd * Math.max(0, asked.length - 1);
+      if (leader && mostVotes >= votesNeeded(team.length)) return resultOf([asked], leader, judgeCostUsd);
       const premium = attemptOf(row, PREMIUM);
-      return resultOf([asked, [premium]], premium);
+      return resultOf([asked, [premium]], premium, judgeCostUsd);
     },
   }));
 };

@@ -1,6 +1,6 @@
-import { estimate } from '@daa/router/fit';
-import type { Row } from '../dataset/dataset.ts';
-import { fitRidge } from '../fit/ridge.ts';
+import { INNER_FOLDS, type Row } from '@daa/router/fit';
+import { createRandom } from '@daa/spec';
+import { estimate, fitRidge, groupedFolds } from '@daa/stats';
 import { attemptOf, forEachCostWeight, PREMIUM, scoreOfModel, type Baseline, type Score } from './router.ts';
 
 const SURFACE_SIZE = 2;
@@ -15,7 +15,12 @@ export const promptRouter: Baseline = ({ models }, training) => {
     training.map((row) => Number(attemptOf(row, model).correct)),
     training.map((row) => attemptOf(row, model).costUsd / costUnit),
   ]);
-  const fits = fitRidge(training.map(featuresOf), targets, SURFACE_SIZE);
+  const folds = groupedFolds(
+    training.map(({ conversation }) => conversation),
+    INNER_FOLDS,
+    createRandom(1),
+  );
+  const fits = fitRidge(training.map(featuresOf), targets, SURFACE_SIZE, folds);
 
   const forecasts = new Map<Row, (Score & { model: number })[]>();
   function forecast(row: Row): (Score & { model: number })[] {

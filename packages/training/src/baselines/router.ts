@@ -1,11 +1,14 @@
-import type { Attempt, Dataset, Outcome, Row } from '../dataset/dataset.ts';
-import { COST_WEIGHTS } from '../fit/fit.ts';
-import { mean } from '../fit/linear.ts';
+import { costWeightLabel } from '@daa/router';
+import { COST_WEIGHTS, type Attempt, type Dataset, type Outcome, type Row } from '@daa/router/fit';
+import { mean } from '@daa/stats';
 
 /** Models are named by their place in `Dataset.models`. */
 export const PREMIUM = 0;
 
-export type Result = Pick<Outcome, 'correct' | 'costUsd' | 'latencyMs'>;
+export interface Result extends Pick<Outcome, 'costUsd' | 'latencyMs'> {
+  /** Or the share of several trials that were right. */
+  correct: boolean | number;
+}
 
 /** One setting of a method, tuned and ready for unseen questions. */
 export interface Router {
@@ -22,8 +25,8 @@ export function attemptOf(row: Row, model: number): Attempt {
 }
 
 /** The result of making calls in turn. The calls of one round are made at once. */
-export function resultOf(rounds: readonly (readonly Attempt[])[], chosen: Attempt): Result {
-  let [costUsd, latencyMs] = [0, 0];
+export function resultOf(rounds: readonly (readonly Attempt[])[], chosen: Attempt, judgeCostUsd: number): Result {
+  let [costUsd, latencyMs] = [judgeCostUsd, 0];
   for (const round of rounds) {
     for (const attempt of round) costUsd += attempt.costUsd;
     latencyMs += Math.max(0, ...round.map((attempt) => attempt.latencyMs ?? NaN));
@@ -44,10 +47,6 @@ export function scoreOfModel(rows: readonly Row[], model: number): Score {
   };
 }
 
-export function costWeightLabel(costWeight: number): string {
-  return `cost weight ${costWeight}`;
-}
-
 /** One router for each of the cost weights that DAA is fitted with. `choose` picks the option worth most at it. */
 export function forEachCostWeight(
   training: readonly Row[],
@@ -55,8 +54,8 @@ export function forEachCostWeight(
 ): Router[] {
   const costUnit = scoreOfModel(training, PREMIUM).costUsd || 1;
   return COST_WEIGHTS.map((costWeight) => {
-    const worth = ({ accuracy, costUsd }: Score): number => accuracy - (costWeight * costUsd) / costUnit;
-    const route = build((options) => options.reduce((best, option) => (worth(option) > worth(best) ? option : best)));
+    const value = ({ accuracy, costUsd }: Score): number => accuracy - (costWeight * costUsd) / costUnit;
+    const route = build((options) => options.reduce((best, option) => (value(option) > value(best) ? option : best)));
     return { label: costWeightLabel(costWeight), route };
   });
 }

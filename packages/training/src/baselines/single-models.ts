@@ -1,4 +1,4 @@
-import { COST_WEIGHTS } from '../fit/fit.ts';
+import { COST_WEIGHTS } from '@daa/router/fit';
 import { attemptOf, forEachCostWeight, scoreOfModel, type Baseline } from './router.ts';
 
 /** Each model alone; their random mixes are the lines between them. A large pool gives its best for each cost weight. */

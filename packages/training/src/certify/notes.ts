@@ -1,7 +1,7 @@
 import type { PolicyEstimate } from '@daa/router';
 import { formatPercent } from '@daa/report';
 import type { Certificate } from '@daa/spec';
-import { savesEnough, type Showing } from './sequence.ts';
+import { savesEnough, type Performance } from './sequence.ts';
 
 export interface Shortfall {
   premium: string;
@@ -9,8 +9,9 @@ export interface Shortfall {
   /** Whether any model could be cheaper than the premium one. */
   hasRival: boolean;
   /** Empty when there were too few questions to fit a policy. */
-  showings: readonly Showing[];
+  performances: readonly Performance[];
   moreQuestions: number | undefined;
+  counts: { rows: number; conversations: number };
 }
 
 function points(fraction: number): string {
@@ -40,17 +41,22 @@ export function uncertifiedNote(premium: string, { lost, won, questions }: Polic
 }
 
 export function noSavingNote(shortfall: Shortfall): string {
-  return `No saving could be shown, so the policy always asks ${shortfall.premium}. ${causeOf(shortfall)}`;
+  const { rows, conversations } = shortfall.counts;
+  const evidence =
+    conversations < rows
+      ? ` The steps of a conversation count as one question, and so do copies of a prompt, so these ${rows} rows count as ${conversations}.`
+      : '';
+  return `No saving could be shown, so the policy starts by always asking ${shortfall.premium}. ${causeOf(shortfall)}${evidence}`;
 }
 
-function causeOf({ maxLoss, hasRival, showings, moreQuestions }: Shortfall): string {
+function causeOf({ maxLoss, hasRival, performances, moreQuestions }: Shortfall): string {
   if (!hasRival) return 'The recording has no model that could be cheaper.';
-  if (showings.length === 0) {
+  if (performances.length === 0) {
     const remedy = moreQuestions === undefined ? '' : ` It would take about ${moreQuestions} more, at the least.`;
     return `There are too few different questions to fit a policy and test it.${remedy}`;
   }
-  const lossOf = ({ worse, better, questions }: Showing): number => (worse - better) / questions;
-  const [best] = showings
+  const lossOf = ({ worse, better, questions }: Performance): number => (worse - better) / questions;
+  const [best] = performances
     .filter(({ costShare }) => savesEnough(costShare))
     .sort((first, second) => lossOf(first) - lossOf(second));
   if (!best)

@@ -1,7 +1,7 @@
 import { CONFIDENCE, nonInferiorityPValue, nonInferiorityScore, normalQuantile, type PairedCounts } from '@daa/stats';
 
 /** How a policy did against the premium model on some questions. */
-export interface Showing extends PairedCounts {
+export interface Performance extends PairedCounts {
   /** Its cost as a share of the premium model's. */
   costShare: number;
 }
@@ -30,7 +30,7 @@ export function savesEnough(costShare: number): boolean {
   return costShare <= MAX_COST_SHARE;
 }
 
-function costShareOf({ costShare }: Pick<Showing, 'costShare'>, premiumShare: number): number {
+export function costShareOf({ costShare }: Pick<Performance, 'costShare'>, premiumShare: number): number {
   return premiumShare + (1 - premiumShare) * costShare;
 }
 
@@ -39,14 +39,14 @@ function marginOf(maxLoss: number, premiumShare: number): number {
   return Math.min(1, maxLoss / (1 - premiumShare));
 }
 
-function savingMixes(showings: readonly Showing[]): (Mix & { showing: Showing; cost: number })[] {
-  return showings
-    .flatMap((showing, policy) =>
+function savingMixes(performances: readonly Performance[]): (Mix & { performance: Performance; cost: number })[] {
+  return performances
+    .flatMap((performance, policy) =>
       PREMIUM_SHARES.map((premiumShare) => ({
         policy,
         premiumShare,
-        showing,
-        cost: costShareOf(showing, premiumShare),
+        performance,
+        cost: costShareOf(performance, premiumShare),
       })),
     )
     .filter(({ cost }) => savesEnough(cost));
@@ -56,13 +56,13 @@ function savingMixes(showings: readonly Showing[]): (Mix & { showing: Showing; c
  * Orders the mixes from the likeliest to pass to the cheapest, leaving out any that a cheaper one outscores.
  * `expected` must come from the fitting questions alone.
  */
-export function planSequence(expected: readonly Showing[], maxLoss: number): Mix[] {
+export function planSequence(expected: readonly Performance[], maxLoss: number): Mix[] {
   const sequence: { mix: Mix; score: number }[] = [];
   let bestScore = -Infinity;
-  for (const { policy, premiumShare, showing } of savingMixes(expected).sort(
+  for (const { policy, premiumShare, performance } of savingMixes(expected).sort(
     (first, second) => first.cost - second.cost,
   )) {
-    const score = nonInferiorityScore(showing, marginOf(maxLoss, premiumShare));
+    const score = nonInferiorityScore(performance, marginOf(maxLoss, premiumShare));
     if (score <= bestScore) continue;
     bestScore = score;
     sequence.unshift({ mix: { policy, premiumShare }, score });
@@ -74,7 +74,11 @@ export function planSequence(expected: readonly Showing[], maxLoss: number): Mix
  * Fixed-sequence testing: each mix is tested at the full level, and the first failure ends it. A mix over the bound can
  * only pass if the first such mix passes, so all the passes hold together at 95% confidence.
  */
-export function testInSequence(sequence: readonly Mix[], heldOut: readonly Showing[], maxLoss: number): TestedMix[] {
+export function testInSequence(
+  sequence: readonly Mix[],
+  heldOut: readonly Performance[],
+  maxLoss: number,
+): TestedMix[] {
   const tested: TestedMix[] = [];
   for (const mix of sequence) {
     const pValue = nonInferiorityPValue(heldOut[mix.policy]!, marginOf(maxLoss, mix.premiumShare));
@@ -86,7 +90,7 @@ export function testInSequence(sequence: readonly Mix[], heldOut: readonly Showi
 }
 
 /** The cheapest mix that passed and saves on the held-out questions. Any passed mix may be picked, by any rule. */
-export function cheapestPassed(tested: readonly TestedMix[], heldOut: readonly Showing[]): TestedMix | undefined {
+export function cheapestPassed(tested: readonly TestedMix[], heldOut: readonly Performance[]): TestedMix | undefined {
   const cost = ({ policy, premiumShare }: Mix): number => costShareOf(heldOut[policy]!, premiumShare);
   return tested
     .filter((mix) => mix.passed && savesEnough(cost(mix)))
@@ -97,24 +101,24 @@ export function cheapestPassed(tested: readonly TestedMix[], heldOut: readonly S
  * By what factor the held-out questions would have to grow for a saving to pass four times in five, if the rates seen
  * so far hold. Undefined when every policy that saves is already shown to be over the bound.
  */
-export function growthNeeded(heldOut: readonly Showing[], maxLoss: number): number | undefined {
+export function growthNeeded(heldOut: readonly Performance[], maxLoss: number): number | undefined {
   // A few unlucky questions should not end all hope, so a loss that may be within the bound is also tried at half of it.
   const hopeful = heldOut
-    .filter((showing) => nonInferiorityScore(showing, maxLoss) > -normalQuantile(CONFIDENCE))
-    .map((showing) => {
-      const differing = showing.worse + showing.better;
-      const worse = Math.min(showing.worse, (differing + (showing.questions * maxLoss) / 2) / 2);
-      return { ...showing, worse, better: differing - worse };
+    .filter((performance) => nonInferiorityScore(performance, maxLoss) > -normalQuantile(CONFIDENCE))
+    .map((performance) => {
+      const differing = performance.worse + performance.better;
+      const worse = Math.min(performance.worse, (differing + (performance.questions * maxLoss) / 2) / 2);
+      return { ...performance, worse, better: differing - worse };
     });
   return growthAt(heldOut, maxLoss) ?? growthAt(hopeful, maxLoss);
 }
 
 // The score grows with the square root of the sample.
-function growthAt(showings: readonly Showing[], maxLoss: number): number | undefined {
+function growthAt(performances: readonly Performance[], maxLoss: number): number | undefined {
   const wanted = normalQuantile(CONFIDENCE) + normalQuantile(POWER);
-  const scores = savingMixes(showings).map(({ showing, premiumShare }) =>
-    nonInferiorityScore(showing, marginOf(maxLoss, premiumShare)),
+  const scores = savingMixes(performances).map(({ performance, premiumShare }) =>
+    nonInferiorityScore(performance, marginOf(maxLoss, premiumShare)),
   );
   const growth = (wanted / Math.max(0, ...scores)) ** 2;
-  return growth * (showings[0]?.questions ?? 0) <= MAX_QUESTIONS ? growth : undefined;
+  return growth * (performances[0]?.questions ?? 0) <= MAX_QUESTIONS ? growth : undefined;
 }

@@ -1,40 +1,31 @@
-import { premiumOnlyFile, type LearnedPolicyFile, type PolicyFile } from '@daa/router';
-import { InputError, type Diversity, type Encoder, type RecordedQuestion } from '@daa/spec';
-import { clopperPearson, clusteredCounts, CONFIDENCE } from '@daa/stats';
-import { premiumAttempt, type Dataset, type Outcome } from '../dataset/dataset.ts';
-import { prepareDataset } from '../dataset/prepare.ts';
-import { replayPolicy } from '../dataset/replay.ts';
+import { policyFrom, premiumOnlyFile, type LearnedPolicyFile, type PolicyFile } from '@daa/router';
+import { fileOf, fitRouter, followedPlan, premiumAttempt, replayRows, type Dataset } from '@daa/router/fit';
+import { InputError, type RecordedQuestion } from '@daa/spec';
+import { fingerprintOf } from '../dataset/conversations.ts';
+import { gradingFault } from '../dataset/grades.ts';
+import { prepareDataset, type DatasetOptions, type GroupedDataset } from '../dataset/prepare.ts';
 import { behaviourOf, type Behaviour } from '../evaluate/behaviour.ts';
 import { summaryOf, type Summary } from '../evaluate/compare.ts';
-import { fitPolicies } from '../fit/fit.ts';
-import { certifiedNote, noSavingNote, uncertifiedNote, type Shortfall } from './notes.ts';
-import {
-  cheapestPassed,
-  growthNeeded,
-  planSequence,
-  savesEnough,
-  testInSequence,
-  type Showing,
-  type TestedMix,
-} from './sequence.ts';
+import { certify, expectedPerformance } from './certify.ts';
+import { gradingNote, type GradingAdvice } from './grading-advice.ts';
+import { certifiedNote, noSavingNote, uncertifiedNote } from './notes.ts';
+import { growthNeeded, savesEnough, type Performance, type TestedMix } from './sequence.ts';
 import { HELD_OUT_SHARE, holdOut } from './split.ts';
 
-export interface TrainOptions {
-  premium: string;
+export interface TrainOptions extends DatasetOptions {
   /** The accuracy that may be lost against the premium model, as a fraction. The default, 0.02, is two points. */
   maxLoss?: number;
   /** Fits to every question and trusts the estimate of the loss. The policy then carries no bound. */
   uncertified?: boolean;
   seed?: number;
-  encoder?: Encoder;
-  diversity?: Diversity;
-  onProgress?: (done: number, total: number) => void;
 }
 
 export interface Training extends Summary {
   status: 'certified' | 'uncertified' | 'premium-only';
   /** What was shown, or why nothing was, in plain words. */
   note: string;
+  /** What else to know about the recording. */
+  notes: string[];
   policy: PolicyFile;
   gradedBy: Dataset['gradedBy'];
   /** `skipped` have no premium answer, and `copies` repeat a held-out prompt. */
@@ -46,152 +37,132 @@ export interface Training extends Summary {
   tests: TestedMix[];
   /** Where no saving was shown, about how many more questions would settle it. */
   moreQuestions?: number;
+  grading?: GradingAdvice;
+  /** What the judge's and the verifier's calls cost during training. */
+  spentUsd: number;
 }
 
-type Verdict = Omit<Training, 'gradedBy' | 'note'>;
-type Settings = Required<Pick<TrainOptions, 'maxLoss' | 'seed'>> & Pick<TrainOptions, 'onProgress'>;
+/** Where the policy starts, and the evidence for it. */
+interface Start extends Pick<Training, 'status' | 'note' | 'tests' | 'moreQuestions' | 'grading'> {
+  fields?: Pick<LearnedPolicyFile, 'start' | 'premiumShare' | 'certificate' | 'estimate'>;
+}
 
 const MIN_FITTED = 10;
 const LEAST_GROWTH = 1.5;
 
-/** Fits policies to one part of a recording, and returns the cheapest that the other part shows to be within bound. */
+/** Fits a ladder to one part of a recording, and starts it on the cheapest setting that the rest shows to be within bound. */
 export async function trainPolicy(
   questions: readonly RecordedQuestion[],
   { maxLoss = 0.02, uncertified = false, seed = 1, onProgress, ...parts }: TrainOptions,
 ): Promise<Training> {
-  if (!(maxLoss >= 0 && maxLoss <= 1)) {
+  if (!(maxLoss >= 0 && maxLoss <= 1))
     throw new InputError(`maxLoss: expected a fraction from 0 to 1, such as 0.02 for two points, but got ${maxLoss}`);
-  }
   const dataset = await prepareDataset(questions, parts);
-  const verdict = await (uncertified ? trustEstimates : certify)(dataset, { maxLoss, seed, onProgress });
-  return { ...verdict, note: verdict.policy.note!, gradedBy: dataset.gradedBy };
-}
+  const fault = gradingFault(dataset);
+  if (fault) throw new InputError(`No policy can be trained on this recording. ${fault}`);
 
-async function certify(dataset: Dataset, { maxLoss, seed, onProgress }: Settings): Promise<Verdict> {
-  const { fitted, heldOut: conversations } = holdOut(dataset, seed);
-  const heldOut = conversations.flat();
-  const files = canFit(dataset, fitted) ? await fitPolicies(dataset, fitted, { seed, onProgress }) : [];
+  const { fitted, heldOut } = uncertified
+    ? { fitted: [...dataset.rows.keys()], heldOut: [] }
+    : holdOut(dataset.conversations, seed);
+  const fittedConversations = dataset.conversations.length - heldOut.length;
+  const canFit = fittedConversations >= MIN_FITTED && hasRival(dataset, fitted);
+  const file = canFit ? await fileOf(dataset, await fitRouter(dataset, fitted, { seed, onProgress })) : undefined;
+  const { fields, ...start } = !file
+    ? premiumOnly(dataset, [], heldOut.length || fittedConversations, maxLoss)
+    : uncertified
+      ? trustEstimates(dataset, file, maxLoss)
+      : await certifiedStart(dataset, file, heldOut, maxLoss);
 
-  const outcomes = files.map((file) => replayPolicy(dataset, file, heldOut));
-  const showings = outcomes.map((list) => showingOf(dataset, conversations, list));
-  const tests = testInSequence(planSequence(files.map(expectedShowing), maxLoss), showings, maxLoss);
-  const winner = cheapestPassed(tests, showings);
-  const common = { tests, ...factsOf(dataset, fitted, heldOut) };
-  if (!winner)
-    return {
-      ...common,
-      ...premiumOnly(dataset, showings, heldOut.length, maxLoss),
-      ...summaryOfPremium(dataset, heldOut),
-    };
-
-  const { policy: place, premiumShare } = winner;
-  const disagreements = outcomes[place]!.filter(({ agreesWithPremium }) => !agreesWithPremium).length;
-  // Any of the policies might have won, so they share the risk of this second bound.
-  const { high } = clopperPearson(disagreements, heldOut.length, 1 - (1 - CONFIDENCE) / files.length);
-  const certificate = {
-    maxLoss,
-    confidence: CONFIDENCE,
-    questions: heldOut.length,
-    gradedBy: dataset.gradedBy,
-    maxDisagreement: (1 - premiumShare) * high,
+  const trainedOn = [...new Set(dataset.rows.map(({ question }) => fingerprintOf(question)))].sort().join('');
+  const policy: PolicyFile = {
+    ...(file ? { ...file, ...fields, trainedOn } : premiumOnlyFile(dataset.premium)),
+    note: start.note,
   };
-  const policy = {
-    ...files[place]!,
-    ...(premiumShare > 0 && { premiumShare }),
-    note: [certifiedNote(dataset.premium, certificate, premiumShare), files[place]!.note].filter(Boolean).join(' '),
-    certificate,
-  };
-  const served = replayPolicy(dataset, policy, heldOut);
+  const shown = uncertified ? fitted : heldOut.flat();
+  const rows = shown.map((row) => dataset.rows[row]!);
+  const premium = summaryOf(rows.map(premiumAttempt));
+  const served = policyFrom(policy);
+  const outcomes = fields && (await dataset.replay.settle(() => replayRows(dataset, served, shown)));
+  // An uncertified policy has seen every question, so only its out-of-fold estimate is fair.
+  const { accuracy, costUsd, latencyMs }: Summary = !outcomes
+    ? premium
+    : uncertified
+      ? fields.estimate!
+      : summaryOf(outcomes);
+  const grading =
+    start.grading && savesEnough((start.grading.costShare * premium.costUsd) / costUsd) ? start.grading : undefined;
+  const held = uncertified ? 0 : shown.length;
   return {
-    status: 'certified',
+    ...start,
+    grading,
+    notes: [...dataset.notes, ...(grading ? [gradingNote(grading, costUsd / premium.costUsd)] : [])],
     policy,
-    ...common,
-    ...summaryOf(served),
-    behaviour: behaviourOn(dataset, heldOut, served),
+    gradedBy: dataset.gradedBy,
+    questions: {
+      fitted: fitted.length,
+      heldOut: held,
+      copies: dataset.rows.length - fitted.length - held,
+      skipped: dataset.skipped,
+    },
+    accuracy,
+    costUsd,
+    latencyMs,
+    premium: { model: dataset.premium, ...premium },
+    behaviour: outcomes && behaviourOf(dataset, rows, outcomes),
+    spentUsd: dataset.replay.spentUsd,
   };
 }
 
-async function trustEstimates(dataset: Dataset, { maxLoss, seed, onProgress }: Settings): Promise<Verdict> {
-  const rows = [...dataset.rows.keys()];
-  const files = canFit(dataset, rows) ? await fitPolicies(dataset, rows, { seed, onProgress }) : [];
-  const [file] = files
-    .filter((each) => each.estimate.lost - each.estimate.won <= maxLoss && savesEnough(expectedShowing(each).costShare))
-    .sort((first, second) => first.estimate.costUsd - second.estimate.costUsd);
-  const common = { tests: [], ...factsOf(dataset, rows, []) };
-  if (!file)
-    return {
-      ...common,
-      ...premiumOnly(dataset, files.map(expectedShowing), rows.length, maxLoss),
-      ...summaryOfPremium(dataset, rows),
-    };
-
-  const policy = {
-    ...file,
-    note: [uncertifiedNote(dataset.premium, file.estimate), file.note].filter(Boolean).join(' '),
+async function certifiedStart(
+  dataset: GroupedDataset,
+  file: LearnedPolicyFile,
+  heldOut: number[][],
+  maxLoss: number,
+): Promise<Start> {
+  const fittedConversations = dataset.conversations.length - heldOut.length;
+  const { performances, winner, ...trial } = await certify(dataset, file, heldOut, { maxLoss, fittedConversations });
+  if (!winner) return { ...premiumOnly(dataset, performances, heldOut.length, maxLoss), ...trial };
+  const { policy: start, premiumShare, certificate } = winner;
+  const { plan, estimate } = file.settings[start]!;
+  return {
+    ...trial,
+    status: 'certified',
+    note: `${certifiedNote(dataset.premium, certificate, premiumShare)} ${followedPlan(file, plan)}`,
+    fields: { start, estimate, certificate, ...(premiumShare > 0 && { premiumShare }) },
   };
-  const { accuracy, costUsd } = file.estimate;
-  const behaviour = behaviourOn(dataset, rows, replayPolicy(dataset, policy, rows));
-  return { status: 'uncertified', policy, ...common, accuracy, costUsd, behaviour };
 }
 
-function canFit(dataset: Dataset, rows: readonly number[]): boolean {
-  return rows.length >= MIN_FITTED && dataset.models.length > 1 && summaryOfPremium(dataset, rows).costUsd > 0;
+function trustEstimates(dataset: GroupedDataset, file: LearnedPolicyFile, maxLoss: number): Start {
+  const count = dataset.conversations.length;
+  const expected = file.settings.map(({ estimate }) => expectedPerformance(estimate, count));
+  const [best] = expected
+    .filter(({ worse, better, costShare }) => worse - better <= maxLoss * count && savesEnough(costShare))
+    .sort((first, second) => first.costShare - second.costShare);
+  if (!best) return premiumOnly(dataset, expected, count, maxLoss);
+  const start = expected.indexOf(best);
+  const { plan, estimate } = file.settings[start]!;
+  const note = `${uncertifiedNote(dataset.premium, estimate)} ${followedPlan(file, plan)}`;
+  return { status: 'uncertified', note, tests: [], fields: { start, estimate } };
+}
+
+function hasRival({ models, rows }: Dataset, indices: readonly number[]): boolean {
+  return models.length > 1 && indices.some((row) => premiumAttempt(rows[row]!).costUsd > 0);
 }
 
 function premiumOnly(
-  dataset: Dataset,
-  showings: readonly Showing[],
+  dataset: GroupedDataset,
+  performances: readonly Performance[],
   tested: number,
   maxLoss: number,
-): Pick<Verdict, 'status' | 'policy' | 'moreQuestions'> {
-  const hasRival = dataset.models.length > 1 && dataset.rows.some((row) => premiumAttempt(row).costUsd > 0);
+): Start {
+  const { premium, rows, conversations } = dataset;
+  const couldSave = hasRival(dataset, [...rows.keys()]);
   // With too few questions to fit, the best that could happen says how many are needed at least.
   const flawless = { questions: tested, worse: 0, better: 0, costShare: 0 };
-  const growth = hasRival ? growthNeeded(showings.length > 0 ? showings : [flawless], maxLoss) : undefined;
+  const growth = couldSave ? growthNeeded(performances.length > 0 ? performances : [flawless], maxLoss) : undefined;
   const needed = growth && ((Math.max(growth, LEAST_GROWTH) - 1) * tested) / HELD_OUT_SHARE;
   const moreQuestions = needed && Math.ceil(Number(needed.toPrecision(2)));
-  const shortfall: Shortfall = { premium: dataset.premium, maxLoss, hasRival, showings, moreQuestions };
-  return {
-    status: 'premium-only',
-    policy: { ...premiumOnlyFile(dataset.premium), note: noSavingNote(shortfall) },
-    moreQuestions,
-  };
-}
-
-function factsOf(
-  dataset: Dataset,
-  fitted: readonly number[],
-  heldOut: readonly number[],
-): Pick<Verdict, 'questions' | 'premium'> {
-  const copies = dataset.rows.length - fitted.length - heldOut.length;
-  return {
-    questions: { fitted: fitted.length, heldOut: heldOut.length, copies, skipped: dataset.skipped },
-    premium: { model: dataset.premium, ...summaryOfPremium(dataset, heldOut.length > 0 ? heldOut : fitted) },
-  };
-}
-
-function summaryOfPremium({ rows }: Dataset, indices: readonly number[]): Summary {
-  return summaryOf(indices.map((index) => premiumAttempt(rows[index]!)));
-}
-
-function behaviourOn(dataset: Dataset, indices: readonly number[], outcomes: readonly Outcome[]): Behaviour {
-  return behaviourOf(
-    dataset,
-    indices.map((index) => dataset.rows[index]!),
-    outcomes,
-  );
-}
-
-function showingOf(dataset: Dataset, conversations: readonly number[][], outcomes: readonly Outcome[]): Showing {
-  const indices = conversations.flat();
-  const counts = clusteredCounts(
-    outcomes.map(({ correct }) => correct),
-    indices.map((index) => premiumAttempt(dataset.rows[index]!).correct),
-    conversations.map((steps) => steps.length),
-  );
-  return { ...counts, costShare: summaryOf(outcomes).costUsd / summaryOfPremium(dataset, indices).costUsd };
-}
-
-function expectedShowing({ estimate: { questions, lost, won, costUsd, premium } }: LearnedPolicyFile): Showing {
-  return { questions, worse: lost * questions, better: won * questions, costShare: costUsd / premium.costUsd };
+  const counts = { rows: rows.length, conversations: conversations.length };
+  const note = noSavingNote({ premium, maxLoss, hasRival: couldSave, performances, moreQuestions, counts });
+  return { status: 'premium-only', note, tests: [], moreQuestions };
 }

@@ -2,7 +2,7 @@ import type { Random, RunProgress } from '@daa/spec';
 
 /** What one policy did on one question. */
 export interface Link {
-  /** 1 or 0 where it is a label, and otherwise a probability. */
+  /** 1 or 0. */
   right: number;
   /** Relative to the premium model's mean cost, as are a chain's budget and spending. */
   cost: number;

@@ -1,12 +1,9 @@
 import { createRandom, InputError, type Random, type RecordedQuestion } from '@daa/spec';
-import { pairedBootstrap, type Estimate } from '@daa/stats';
-import { dealFolds } from '../certify/split.ts';
-import { premiumAttempt, type Dataset } from '../dataset/dataset.ts';
+import { mean, pairedBootstrap, type Estimate } from '@daa/stats';
+import { fitRouter, outOfFoldOutcomes, policiesOf, premiumAttempt, replayRows, type Dataset } from '@daa/router/fit';
+import { foldsOf } from '../certify/split.ts';
 import { prepareDataset, type DatasetOptions } from '../dataset/prepare.ts';
-import { replayPolicy } from '../dataset/replay.ts';
-import { fitAndWalk } from '../fit/fit.ts';
-import { mean } from '../fit/linear.ts';
-import { drawChains, runChains, type ChainResult, type ChainRules, type Options } from './chain.ts';
+import { drawChains, runChains, type ChainResult, type ChainRules, type Link, type Options } from './chain.ts';
 import { fitPacers, type Pacers } from './pacers.ts';
 
 export interface ChainOptions extends DatasetOptions {
@@ -65,23 +62,25 @@ export async function compareChains(
   const dataset = await prepareDataset(questions, parts);
   const longest = Math.max(...lengths);
   const needed = FOLDS * MIN_BLOCKS * longest;
-  const [heldOut = [], ...rest] = dataset.rows.length < needed ? [] : dealFolds(dataset, FOLDS, 'random', seed);
+  const [heldOut = [], ...rest] =
+    dataset.conversations.length < needed ? [] : foldsOf(dataset.conversations, () => undefined, FOLDS, 'random', seed);
   const fitted = rest.flat();
   if (heldOut.length < MIN_BLOCKS * longest || fitted.length < longest)
     throw new InputError(`Chains of ${longest} steps need a recording of at least ${needed} different questions.`);
 
-  const policies = await fitAndWalk(dataset, fitted, { seed });
-  const costUnit = policies[0]!.file.estimate.premium.costUsd;
-  const training = policies[0]!.walks.map((_, index) =>
-    policies.map(({ walks }) => ({ right: walks[index]!.belief, cost: walks[index]!.cost })),
-  );
-  const outcomes = policies.map(({ file }) => replayPolicy(dataset, file, heldOut));
+  const router = await fitRouter(dataset, fitted, { seed });
+  const policies = policiesOf(router);
+  const costUnit = router.router.meanCalls[0]!.costUsd;
+  const linkOf = ({ correct, costUsd }: { correct: boolean; costUsd: number }): Link => ({
+    right: Number(correct),
+    cost: costUsd / costUnit,
+  });
+  const outOfFold = await outOfFoldOutcomes(dataset, router);
+  const training = fitted.map((_, index) => outOfFold.map((list) => linkOf(list[index]!)));
+  const outcomes = await dataset.replay.settle(() => policies.map((policy) => replayRows(dataset, policy, heldOut)));
   // The premium model's own answer is one more option, which no pacer picks.
   const test = heldOut.map((row, index) =>
-    [...outcomes.map((list) => list[index]!), premiumAttempt(dataset.rows[row]!)].map(({ correct, costUsd }) => ({
-      right: Number(correct),
-      cost: costUsd / costUnit,
-    })),
+    [...outcomes.map((list) => list[index]!), premiumAttempt(dataset.rows[row]!)].map(linkOf),
   );
   const scoreOf = (results: readonly ChainResult[]): ChainScore => ({
     success: mean(results.map(({ success }) => success)),

@@ -1,8 +1,8 @@
-import { clamp } from '@daa/router/fit';
+import { clamp } from '@daa/stats';
 import { createNetwork, type Network } from '@daa/policy-ppo';
 import { fitSupervised, trainPpo } from '@daa/policy-ppo/train';
 import type { Env, Random } from '@daa/spec';
-import { mean } from '../fit/linear.ts';
+import { mean } from '@daa/stats';
 import { drawChains, runChains, startOf, type ChainRules, type Options, type Pacer, type Progress } from './chain.ts';
 
 export interface Pacers {

@@ -1,94 +1,185 @@
 import { createDiversity } from '@daa/diversity';
 import { createEncoder } from '@daa/encoder';
-import { examine } from '@daa/engine';
-import { observe } from '@daa/router/fit';
+import { candidateOf } from '@daa/engine';
+import { createReplay, recordedVerifier, type ReplayOptions } from '@daa/engine/replay';
+import { observe, premiumAttempt, type Attempt, type Dataset, type Row } from '@daa/router/fit';
 import {
-  answerOf,
+  costOf,
   InputError,
-  requestOf,
-  traceOf,
-  type Candidate,
+  recordedUsage,
+  sampleOf,
   type Diversity,
   type Encoder,
+  type Model,
   type RecordedQuestion,
   type RecordedSample,
 } from '@daa/spec';
-import type { Attempt, Dataset, Row } from './dataset.ts';
+import { groupQuestions, type Conversation } from './conversations.ts';
+import { gradesOf } from './grades.ts';
+import { consultReferees } from './referees.ts';
 
-export interface DatasetOptions {
-  premium: string;
+/** The parts that a policy will be served with. Whatever is measured without them describes another policy. */
+export interface ServingParts extends Pick<
+  ReplayOptions,
+  'judge' | 'verifier' | 'irreversibleTools' | 'doubtThreshold' | 'parallel'
+> {
   encoder?: Encoder;
   diversity?: Diversity;
+  /** Today's models. The recording's tokens are billed at their prices. None is asked for an answer. */
+  pool?: readonly Model[];
+}
+
+export interface DatasetOptions extends ServingParts {
+  premium: string;
   onProgress?: (done: number, total: number) => void;
 }
 
-function samplesOf({ answers }: RecordedQuestion, model: string): RecordedSample[] {
-  const answer = Object.hasOwn(answers, model) ? answers[model] : undefined;
-  return answer ? [answer, ...(answer.samples ?? [])] : [];
+export interface GroupedDataset extends Dataset {
+  conversations: Conversation[];
+}
+
+/** A longer answer may be worded in many ways, so it cannot show that two prompts ask different things. */
+const MAX_ANSWER_KEY = 60;
+
+function repriced(question: RecordedQuestion, pool: readonly Model[]): RecordedQuestion {
+  const answers = Object.entries(question.answers).map(([name, answer]) => {
+    const price = pool.find((model) => model.name === name)?.price;
+    const bill = <Sample extends RecordedSample>(sample: Sample): Sample =>
+      price && sample.inputTokens + sample.outputTokens > 0
+        ? { ...sample, costUsd: costOf(price, recordedUsage(sample)) }
+        : sample;
+    return [name, { ...bill(answer), samples: answer.samples?.map(bill) }] as const;
+  });
+  return {
+    ...question,
+    answers: Object.setPrototypeOf(Object.fromEntries(answers), null) as RecordedQuestion['answers'],
+  };
 }
 
 async function prepareRow(
+  { replay, models, diversity }: Dataset,
   question: RecordedQuestion,
-  models: string[],
   encoder: Encoder,
-  diversity: Diversity,
-): Promise<Row> {
-  const request = requestOf(question);
-  const trace = traceOf(request);
-  const encoding = await encoder.encode(trace);
-  const recorded = models.flatMap((model) => samplesOf(question, model).map((sample) => ({ model, sample })));
-  const candidates: Candidate[] = [];
-  for (const { model, sample } of recorded)
-    candidates.push(examine({ model, answer: answerOf(sample), request, earlier: candidates, diversity }));
-  const { task, answers } = observe({ request, trace, encoding, candidates });
-
-  const premiumIsCorrect = recorded[0]!.sample.correct ?? true;
-  const attempts = recorded.map(({ sample }, index): Attempt => {
-    const { group } = candidates[index]!;
-    const agreesWithPremium = index === 0 || group === 0;
+): Promise<Row & { guessed: number }> {
+  const recorded = await replay.prepare(question);
+  const { request, trace } = recorded.prompt;
+  const encoding = (recorded.encoding = await encoder.encode(trace));
+  const answers = models.flatMap((model) => recorded.samples.get(model) ?? []);
+  const candidates: Attempt['candidate'][] = [];
+  for (const answer of answers) candidates.push(candidateOf(answer.model, 'answer', answer, candidates, diversity));
+  const { task, views } = observe({ request, trace, encoding, candidates });
+  const grades = gradesOf(
+    answers.map(({ sample }) => sample),
+    candidates,
+  );
+  const attempts = answers.map(({ sample: { costUsd, latencyMs } }, index): Attempt => {
+    const candidate = candidates[index]!;
+    const { group } = candidate;
     return {
-      candidate: { ...candidates[index]!, group: Math.min(group, 0) },
-      view: answers.find(({ candidate }) => candidate === index),
-      correct: sample.correct ?? (agreesWithPremium && premiumIsCorrect),
-      costUsd: sample.costUsd,
-      latencyMs: sample.latencyMs,
+      candidate,
+      view: views[index],
+      correct: grades[index]!.correct,
+      costUsd,
+      latencyMs,
       group,
-      agreesWithPremium,
+      agreesWithPremium: index === 0 || group === 0,
+      check: undefined,
     };
   });
-  const byModel = models.map((model) => attempts.filter(({ candidate }) => candidate.model === model));
-  return { question, request, trace, encoding, task, attempts: byModel };
+  return {
+    question,
+    recorded,
+    request,
+    trace,
+    encoding,
+    task,
+    attempts: models.map((model) => attempts.filter(({ candidate }) => candidate.model === model)),
+    guessed: Number(question.gradedBy !== undefined || grades.some(({ isGuessed }) => isGuessed)),
+    conversation: 0,
+    run: 0,
+    step: 0,
+    judgeCostUsd: 0,
+  };
 }
 
-/** Reads, compares, encodes and grades a recording. An answer with no label is graded by agreement with the premium's. */
-export async function prepareDataset(
-  questions: readonly RecordedQuestion[],
-  { premium, encoder = createEncoder(), diversity = createDiversity(), onProgress }: DatasetOptions,
-): Promise<Dataset> {
+function groupRows(rows: readonly Row[]): Conversation[] {
+  const { conversations, runs } = groupQuestions(
+    rows.map((row) => {
+      const { correct, candidate } = premiumAttempt(row);
+      const isTelling = correct && candidate.reading.kind === 'final' && candidate.reading.key.length <= MAX_ANSWER_KEY;
+      return { ...row.question, answerKey: isTelling ? candidate.reading.key : undefined };
+    }),
+  );
+  conversations.forEach((steps, conversation) =>
+    steps.flat().forEach((row) => (rows[row]!.conversation = conversation)),
+  );
+  runs.forEach((steps, run) => steps.forEach((row, step) => Object.assign(rows[row]!, { run, step })));
+  return conversations;
+}
+
+function modelsOf(questions: readonly RecordedQuestion[], premium: string): string[] {
   const names = new Set(questions.flatMap(({ answers }) => Object.keys(answers)));
-  if (!names.has(premium)) {
-    const known = [...names].map((name) => JSON.stringify(name)).join(', ') || 'none';
-    throw new InputError(
-      `The recording has no answers of the premium model ${JSON.stringify(premium)}. Its models are: ${known}.`,
-    );
-  }
-  const models = [...new Set([premium, ...[...names].sort()])];
-  const answered = questions.filter((question) => samplesOf(question, premium).length > 0);
-  const rows: Row[] = [];
-  for (const question of answered) {
-    rows.push(await prepareRow(question, models, encoder, diversity));
-    onProgress?.(rows.length, answered.length);
-  }
-  const isLabelled = (question: RecordedQuestion): boolean =>
-    !question.gradedBy &&
-    models.every((model) => samplesOf(question, model).every(({ correct }) => correct !== undefined));
-  return {
+  if (names.has(premium)) return [...new Set([premium, ...[...names].sort()])];
+  const known = [...names].map((name) => JSON.stringify(name)).join(', ') || 'none';
+  throw new InputError(
+    `The recording has no answers of the premium model ${JSON.stringify(premium)}. Its models are: ${known}.`,
+  );
+}
+
+const samplesOf = ({ answers }: RecordedQuestion): RecordedSample[] =>
+  Object.values(answers).flatMap((answer) => [answer, ...(answer.samples ?? [])]);
+
+export function recordedVerifierOf(questions: readonly RecordedQuestion[]): typeof recordedVerifier | undefined {
+  const isChecked = questions.some((question) =>
+    samplesOf(question).some(({ passedCheck }) => passedCheck !== undefined),
+  );
+  return isChecked ? recordedVerifier : undefined;
+}
+
+/** Reads, compares, encodes and grades a recording. It asks no judge and no verifier. */
+export async function readDataset(
+  questions: readonly RecordedQuestion[],
+  { premium, encoder = createEncoder(), diversity = createDiversity(), onProgress, ...parts }: DatasetOptions,
+): Promise<GroupedDataset> {
+  const models = modelsOf(questions, premium);
+  const answered = questions.filter((question) => sampleOf(question, premium));
+  const isLabelled = answered.some(
+    (question) => !question.gradedBy && samplesOf(question).some(({ correct }) => correct !== undefined),
+  );
+  const dataset: Dataset = {
     premium,
     models,
-    rows,
-    skipped: questions.length - rows.length,
-    gradedBy: answered.every(isLabelled) ? 'labels' : 'premium-agreement',
+    rows: [],
+    skipped: questions.length - answered.length,
+    gradedBy: isLabelled ? 'labels' : 'premium-agreement',
+    notes: [],
     encoderId: encoder.id,
     diversity,
+    replay: createReplay({ ...parts, premium, models, diversity, encoder }),
   };
+  let guessed = 0;
+  for (const question of answered) {
+    const row = await prepareRow(dataset, parts.pool ? repriced(question, parts.pool) : question, encoder);
+    guessed += row.guessed;
+    dataset.rows.push(row);
+    onProgress?.(dataset.rows.length, answered.length);
+  }
+  if (isLabelled && guessed > 0)
+    dataset.notes.push(
+      `Labels are missing on ${guessed} of the questions. There an unlabelled answer counts as right only if it agrees with a right one or with ${premium}'s.`,
+    );
+  return { ...dataset, conversations: groupRows(dataset.rows) };
+}
+
+/** Reads a recording for fitting, with the judge's and the verifier's word on every cheap answer. */
+export async function prepareDataset(
+  questions: readonly RecordedQuestion[],
+  options: DatasetOptions,
+): Promise<GroupedDataset> {
+  const dataset = await readDataset(questions, {
+    ...options,
+    verifier: options.verifier ?? recordedVerifierOf(questions),
+  });
+  await consultReferees(dataset, dataset.rows);
+  return dataset;
 }

@@ -1,6 +1,6 @@
 import { formatPercent } from '@daa/report';
-import { premiumAttempt, type Attempt, type Dataset, type Outcome, type Row } from '../dataset/dataset.ts';
-import { mean } from '../fit/linear.ts';
+import { premiumAttempt, type Attempt, type Dataset, type Outcome, type Row } from '@daa/router/fit';
+import { mean } from '@daa/stats';
 import { summaryOf, type Summary } from './compare.ts';
 
 export interface Spending {
@@ -49,7 +49,7 @@ const EXCERPT_LENGTH = 240;
 
 /** `outcomes` has one entry for each of `rows`. */
 export function behaviourOf(dataset: Dataset, rows: readonly Row[], outcomes: readonly Outcome[]): Behaviour {
-  const steps = stepsOf(dataset, rows, outcomes);
+  const steps = stepsOf(rows, outcomes);
   const own = (list: readonly Step[]): Summary => summaryOf(list.map(({ outcome }) => outcome));
   const premium = (list: readonly Step[]): Summary => summaryOf(list.map(({ row }) => premiumAttempt(row)));
   const routes = largestFirst(steps, ({ outcome }) => JSON.stringify(outcome.called))
@@ -64,12 +64,12 @@ export function behaviourOf(dataset: Dataset, rows: readonly Row[], outcomes: re
   const tags = largestFirst(tagged, ({ tag }) => tag)
     .slice(0, MAX_TAGS)
     .map(([tag, list]) => ({ tag, questions: list.length, ...own(list), premium: premium(list) }));
-  return { words: wordsFor(steps, dataset.premium), spending: spendingOf(steps, dataset.models), routes, tags };
+  return { words: wordsFor(steps, dataset.premium), spending: spendingOf(steps), routes, tags };
 }
 
 /** One decision of each kind, the commonest first, and always a loss and a win if there were any. */
 export function sampleDecisions(dataset: Dataset, outcomes: readonly Outcome[]): SampleDecision[] {
-  const steps = stepsOf(dataset, dataset.rows, outcomes);
+  const steps = stepsOf(dataset.rows, outcomes);
   const lead = ({ row, outcome }: Step): number => Number(outcome.correct) - Number(premiumAttempt(row).correct);
   const upsets = [-1, 1].flatMap((wanted) => steps.find((step) => lead(step) === wanted) ?? []);
   const usual = largestFirst(steps, ({ outcome }) => JSON.stringify([outcome.called, outcome.chosen]))
@@ -89,19 +89,8 @@ export function sampleDecisions(dataset: Dataset, outcomes: readonly Outcome[]):
   }));
 }
 
-/** The recorded answers behind a list of calls. A model that is called again gives its next sample. */
-export function attemptsOf({ models }: Dataset, row: Row, called: readonly string[]): Attempt[] {
-  return called.flatMap((model, turn) => {
-    const sample = called.slice(0, turn).filter((earlier) => earlier === model).length;
-    return row.attempts[models.indexOf(model)]?.[sample] ?? [];
-  });
-}
-
-function stepsOf(dataset: Dataset, rows: readonly Row[], outcomes: readonly Outcome[]): Step[] {
-  return rows.map((row, index) => {
-    const outcome = outcomes[index]!;
-    return { row, outcome, calls: attemptsOf(dataset, row, outcome.called) };
-  });
+function stepsOf(rows: readonly Row[], outcomes: readonly Outcome[]): Step[] {
+  return rows.map((row, index) => ({ row, outcome: outcomes[index]!, calls: outcomes[index]!.asked }));
 }
 
 function largestFirst<Item>(items: readonly Item[], keyOf: (item: Item) => string): [string, Item[]][] {
@@ -121,13 +110,12 @@ function shorten(text: string): string {
   return line.length > EXCERPT_LENGTH ? `${line.slice(0, EXCERPT_LENGTH).toWellFormed()}…` : line;
 }
 
-function spendingOf(steps: readonly Step[], models: readonly string[]): Spending[] {
+function spendingOf(steps: readonly Step[]): Spending[] {
   const calls = Map.groupBy(
-    steps.flatMap((step) => step.calls),
-    ({ candidate }) => candidate.model,
+    steps.flatMap(({ outcome }) => outcome.calls),
+    ({ model }) => model,
   );
-  return models
-    .filter((model) => calls.has(model))
+  return [...calls.keys()]
     .map((model) => ({
       model,
       calls: calls.get(model)!.length / steps.length,

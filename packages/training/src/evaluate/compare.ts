@@ -1,6 +1,6 @@
 import { percentileInterval, resample, weightedSum, type Estimate } from '@daa/stats';
 import type { Result, Score } from '../baselines/router.ts';
-import { mean } from '../fit/linear.ts';
+import { mean } from '@daa/stats';
 import { apgr, costWithinOnePoint } from './frontier.ts';
 
 export interface Summary extends Score {

@@ -1,30 +1,36 @@
 import { setImmediate } from 'node:timers/promises';
-import type { Diversity, Encoder, RecordedQuestion } from '@daa/spec';
+import { premiumOnlyPolicy } from '@daa/engine';
+import { costWeightLabel } from '@daa/router';
+import {
+  COST_WEIGHTS,
+  fitRouter,
+  policiesOf,
+  premiumAttempt,
+  replayRows,
+  type Ablation,
+  type Dataset,
+  type Outcome,
+} from '@daa/router/fit';
+import type { RecordedQuestion } from '@daa/spec';
 import { agreementCascade } from '../baselines/agreement-cascade.ts';
 import { paperTeam } from '../baselines/paper-team.ts';
 import { promptRouter } from '../baselines/prompt-router.ts';
-import { costWeightLabel, scoreOfModel, type Baseline, type Result } from '../baselines/router.ts';
+import { scoreOfModel, type Baseline, type Result } from '../baselines/router.ts';
 import { oracle, singleModel } from '../baselines/single-models.ts';
-import { conversationsOf, dealFolds, type Split } from '../certify/split.ts';
-import { premiumAttempt, type Dataset, type Outcome } from '../dataset/dataset.ts';
-import { prepareDataset } from '../dataset/prepare.ts';
-import { replayPolicy } from '../dataset/replay.ts';
-import { COST_WEIGHTS, fitPolicies, type Ablation } from '../fit/fit.ts';
+import { foldsOf, type Split } from '../certify/split.ts';
+import { gradingFault } from '../dataset/grades.ts';
+import { prepareDataset, type DatasetOptions } from '../dataset/prepare.ts';
 import { behaviourOf, sampleDecisions, type Behaviour, type SampleDecision } from './behaviour.ts';
 import { compareMethods, summaryOf, type MethodResult, type Point, type Series, type Summary } from './compare.ts';
 import { ONE_POINT } from './frontier.ts';
 
-export interface CrossValidationOptions {
-  premium: string;
+export interface CrossValidationOptions extends DatasetOptions {
   folds?: number;
   /** `tag` keeps each question's first tag in one fold, which measures new kinds of work. */
   split?: Split;
   /** Also fits DAA without each of its parts, which takes about three times as long. */
   ablations?: boolean;
   seed?: number;
-  encoder?: Encoder;
-  diversity?: Diversity;
-  onProgress?: (done: number, total: number) => void;
 }
 
 export interface CrossValidation {
@@ -35,6 +41,7 @@ export interface CrossValidation {
   split: Split;
   seed: number;
   gradedBy: Dataset['gradedBy'];
+  notes: string[];
   premium: Summary & { model: string };
   methods: Record<string, MethodResult>;
   /** The baseline that comes within one point of the premium model most cheaply. */
@@ -48,7 +55,11 @@ const ABLATED: Record<string, Ablation> = {
   daaNoDivergence: 'no-divergence',
   daaNoEncoder: 'no-encoder',
   daaNoPpo: 'no-ppo',
+  daaNoVerify: 'no-verify',
 };
+/** Twelve settings are compared, and the top of the ladder takes the place of the most careful cost weight. */
+const COMPARED_WEIGHTS = COST_WEIGHTS.slice(1);
+const SETTINGS = ['premium only', ...COMPARED_WEIGHTS.map(costWeightLabel)];
 
 /** Compares DAA with other ways to route. Each is tuned on the training folds alone and scored on the rest. */
 export async function crossValidate(
@@ -57,7 +68,9 @@ export async function crossValidate(
 ): Promise<CrossValidation> {
   const dataset = await prepareDataset(questions, parts);
   const { rows } = dataset;
-  const variants = Object.entries({ daa: undefined, ...(ablations && ABLATED) });
+  const variants = Object.entries({ daa: undefined, ...(ablations && ABLATED) }).filter(
+    ([, ablation]) => ablation !== 'no-verify' || dataset.replay.pins.guards?.verifier !== undefined,
+  );
   const methods = new Map<string, Series[]>();
   function keep(method: string, labels: readonly string[], test: readonly number[], results: Result[][]): void {
     const series = methods.get(method) ?? labels.map((label) => ({ label, results: new Array<Result>(rows.length) }));
@@ -65,21 +78,23 @@ export async function crossValidate(
     series.forEach((setting, index) => test.forEach((row, place) => (setting.results[row] = results[index]![place]!)));
   }
 
-  const dealt = dealFolds(dataset, folds, split, seed);
+  const dealt = foldsOf(dataset.conversations, (row) => rows[row]!.question.tags?.[0], folds, split, seed);
   for (const [fold, test] of dealt.entries()) {
     const training = dealt.filter((other) => other !== test).flat();
     for (const [index, [name, ablation]] of variants.entries()) {
       const finished = fold * variants.length + index;
-      const files = await fitPolicies(dataset, training, {
+      const fitted = await fitRouter(dataset, training, {
         seed,
+        costWeights: COMPARED_WEIGHTS,
         ablation,
         onProgress: (done, total) => onProgress?.(finished * total + done, folds * variants.length * total),
       });
+      const policies = [{ ...premiumOnlyPolicy, verifies: true }, ...policiesOf(fitted)];
       keep(
         name,
-        COST_WEIGHTS.map(costWeightLabel),
+        SETTINGS,
         test,
-        files.map((file) => replayPolicy(dataset, file, test)),
+        await dataset.replay.settle(() => policies.map((policy) => replayRows(dataset, policy, test))),
       );
     }
     for (const [name, tune] of Object.entries({ ...RIVALS, oracle })) {
@@ -102,7 +117,7 @@ export async function crossValidate(
   const [cheapest] = dataset.models
     .map((_, model) => scoreOfModel(rows, model))
     .sort((first, second) => first.costUsd - second.costUsd);
-  const groups = conversationsOf(dataset).map((steps) => steps.flat());
+  const groups = dataset.conversations.map((steps) => steps.flat());
   const results = compareMethods({ methods, premium, cheapest: cheapest!, groups, seed });
   const costOf = (name: string): number => results[name]!.costWithinOnePoint.value;
   const point = featuredPoint(results.daa!.points);
@@ -114,6 +129,7 @@ export async function crossValidate(
     split,
     seed,
     gradedBy: dataset.gradedBy,
+    notes: [gradingFault(dataset) ?? [], dataset.notes].flat(),
     premium: { model: dataset.premium, ...summaryOf(premium) },
     methods: results,
     bestBaseline: Object.keys(RIVALS).reduce((best, name) => (costOf(name) < costOf(best) ? name : best)),

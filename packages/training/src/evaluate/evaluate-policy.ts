@@ -1,43 +1,31 @@
-import { isDeepStrictEqual } from 'node:util';
-import { createEncoder } from '@daa/encoder';
-import { createEngine } from '@daa/engine';
-import { replayModels } from '@daa/providers';
-import {
-  DaaError,
-  InputError,
-  type Arbitrator,
-  type Certificate,
-  type DecisionRecord,
-  type Diversity,
-  type Encoder,
-  type Policy,
-  type RecordedQuestion,
-  type StepResult,
-} from '@daa/spec';
+import type { TrainedPolicy } from '@daa/router';
+import { premiumAttempt, replayRows, type Dataset, type Outcome } from '@daa/router/fit';
+import { InputError, type Certificate, type RecordedQuestion } from '@daa/spec';
 import { pairedBootstrap, type Estimate } from '@daa/stats';
-import { premiumAttempt, type Dataset, type Outcome, type Row } from '../dataset/dataset.ts';
-import { prepareDataset } from '../dataset/prepare.ts';
-import { outcomeOf } from '../dataset/replay.ts';
-import { attemptsOf, behaviourOf, sampleDecisions, type Behaviour, type SampleDecision } from './behaviour.ts';
+import { FINGERPRINT_LENGTH, fingerprintOf } from '../dataset/conversations.ts';
+import { gradingFault } from '../dataset/grades.ts';
+import { readDataset, recordedVerifierOf, type DatasetOptions } from '../dataset/prepare.ts';
+import { behaviourOf, sampleDecisions, type Behaviour, type SampleDecision } from './behaviour.ts';
 import { summaryOf, type Summary } from './compare.ts';
 
-export interface PolicyEvaluationOptions {
-  policy: Policy;
+export interface PolicyEvaluationOptions extends Omit<DatasetOptions, 'premium'> {
+  policy: TrainedPolicy;
   /** By default, the one that the policy pins. */
   premium?: string;
   seed?: number;
-  encoder?: Encoder;
-  diversity?: Diversity;
-  onProgress?: (done: number, total: number) => void;
 }
 
 export interface PolicyEvaluation extends Summary, Behaviour {
   policy: string;
+  /** Left out where the policy was replayed with other parts than it was certified with. */
   certificate?: Certificate;
   questions: number;
   /** Questions left out because the premium model did not answer them. */
   skipped: number;
+  /** How many of the questions the policy was trained on. */
+  trainingQuestions: number;
   gradedBy: Dataset['gradedBy'];
+  notes: string[];
   premium: Summary & { model: string };
   /** The policy's accuracy less the premium model's. */
   accuracyGap: Estimate;
@@ -45,37 +33,50 @@ export interface PolicyEvaluation extends Summary, Behaviour {
   rows: (Pick<Outcome, 'called' | 'chosen' | 'correct' | 'costUsd'> & { id: string })[];
 }
 
-/** Runs the real arbitrator on each question, with the recorded answers standing in for live models. */
+/** Replays each question through the engine, with the recorded answers standing in for live models. */
 export async function evaluatePolicy(
   questions: readonly RecordedQuestion[],
-  { policy, premium = policy.pins?.premium, encoder = createEncoder(), seed, ...options }: PolicyEvaluationOptions,
+  { policy, premium = policy.pins?.premium, seed, ...parts }: PolicyEvaluationOptions,
 ): Promise<PolicyEvaluation> {
   if (premium === undefined)
     throw new InputError(`premium: the policy "${policy.name}" pins no premium model; name one`);
-  const dataset = await prepareDataset(questions, { premium, encoder, diversity: options.diversity });
-  const { rows, diversity } = dataset;
-  const models = replayModels(questions);
-  const arbitrator = createEngine({
-    premium: models.find(({ name }) => name === premium)!,
-    economy: models.filter(({ name }) => name !== premium),
-    policy,
-    encoder,
-    diversity,
+  const { judge, guards } = policy.pins ?? {};
+  if (judge !== undefined && !parts.judge)
+    throw new InputError(
+      `The policy was trained with the judge "${judge}", whose calls are part of its cost. Name a configuration that has it, with --config.`,
+    );
+  const dataset = await readDataset(questions, {
+    ...parts,
+    premium,
+    verifier: parts.verifier ?? (policy.verifies ? recordedVerifierOf(questions) : undefined),
+    irreversibleTools: parts.irreversibleTools ?? guards?.irreversibleTools,
+    doubtThreshold: parts.doubtThreshold ?? (guards && (guards.doubtThreshold ?? Infinity)),
   });
-  const outcomes: Outcome[] = [];
-  for (const row of rows) {
-    outcomes.push(await arbitrate(arbitrator, dataset, row));
-    options.onProgress?.(outcomes.length, rows.length);
-  }
+  const { rows, replay } = dataset;
+  const changes = replay.check(policy);
+  const outcomes = await replay.settle(() => replayRows(dataset, policy, [...rows.keys()]));
 
+  const seen = new Set(policy.trainedOn?.match(new RegExp(`.{${FINGERPRINT_LENGTH}}`, 'g')));
+  const trainingQuestions =
+    seen.size === 0 ? 0 : rows.filter(({ question }) => seen.has(fingerprintOf(question))).length;
+  const notes = [
+    trainingQuestions > 0 &&
+      `The policy was trained on ${trainingQuestions} of these ${rows.length} questions, so the figures flatter it. For fair ones, use questions that it has not seen.`,
+    changes.length > 0 &&
+      `The policy is replayed with other parts than it was trained with, so no certificate holds: ${changes.join('; ')}.`,
+    gradingFault(dataset),
+    ...dataset.notes,
+  ];
   const reference = rows.map(premiumAttempt);
   const grades = (results: readonly { correct: boolean }[]): boolean[] => results.map(({ correct }) => correct);
   return {
     policy: policy.name,
-    certificate: policy.certificate,
+    certificate: changes.length > 0 ? undefined : policy.certificate,
     questions: rows.length,
     skipped: dataset.skipped,
+    trainingQuestions,
     gradedBy: dataset.gradedBy,
+    notes: notes.filter((note) => typeof note === 'string'),
     ...summaryOf(outcomes),
     premium: { model: premium, ...summaryOf(reference) },
     accuracyGap: pairedBootstrap(grades(outcomes), grades(reference), { seed }),
@@ -88,32 +89,5 @@ export async function evaluatePolicy(
       correct,
       costUsd,
     })),
-  };
-}
-
-async function arbitrate(arbitrator: Arbitrator, dataset: Dataset, row: Row): Promise<Outcome> {
-  let calls: DecisionRecord['calls'] = [];
-  let step: StepResult | undefined;
-  try {
-    step = await arbitrator.step(row.request, { onDecision: (record) => (calls = record.calls) });
-  } catch (error) {
-    // A step without an answer is wrong, and its calls are still paid for.
-    if (!(error instanceof DaaError && error.code === 'no-answer')) throw error;
-  }
-  const called = calls.map(({ model }) => model);
-  const asked = attemptsOf(dataset, row, called);
-  const content = ({ text, toolCalls }: Pick<StepResult, 'text' | 'toolCalls'>): unknown => [
-    text,
-    toolCalls.map((call) => [call.name, call.arguments]),
-  ];
-  const chosen = asked.find(
-    ({ candidate }) => candidate.model === step?.chosen && isDeepStrictEqual(content(candidate.answer!), content(step)),
-  );
-  if (chosen) return outcomeOf(asked, chosen);
-  return {
-    ...outcomeOf(asked, premiumAttempt(row)),
-    chosen: step?.chosen ?? '',
-    correct: false,
-    agreesWithPremium: false,
   };
 }

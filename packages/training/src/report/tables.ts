@@ -1,6 +1,6 @@
 import { formatPercent, formatUsd } from '@daa/report';
 import type { Estimate } from '@daa/stats';
-import type { Dataset } from '../dataset/dataset.ts';
+import type { Dataset } from '@daa/router/fit';
 import type { Behaviour } from '../evaluate/behaviour.ts';
 import type { Point, Summary } from '../evaluate/compare.ts';
 import type { CrossValidation } from '../evaluate/cross-validate.ts';
@@ -13,6 +13,7 @@ const METHOD_NAMES: Record<string, string> = {
   daaNoDivergence: 'DAA, no divergence',
   daaNoEncoder: 'DAA, no encoder',
   daaNoPpo: 'DAA, no PPO',
+  daaNoVerify: 'DAA, no Verify',
   singleModel: 'Single models and mixes',
   agreementCascade: 'Agreement cascade',
   promptRouter: 'Prompt router',
@@ -43,12 +44,14 @@ export function caveatsOf(result: {
   gradedBy: Dataset['gradedBy'];
   skipped: number;
   premium: { model: string };
+  notes?: string[];
 }): string[] {
-  const { gradedBy, skipped, premium } = result;
+  const { gradedBy, skipped, premium, notes = [] } = result;
   return [
     gradedBy === 'premium-agreement' &&
       `Answers without labels are graded by agreement with ${premium.model}, so "accuracy" means agreeing with it.`,
     skipped > 0 && `Left out, as ${premium.model} did not answer them: ${skipped} of the questions.`,
+    ...notes,
   ].filter((caveat) => caveat !== false);
 }
 

@@ -1,7 +1,7 @@
 import { formatPercent, formatUsd } from '@daa/report';
 import { readRecording } from '@daa/spec/files';
 import { caveatsOf, compareChains, type ChainComparison, type Estimate } from '@daa/training';
-import { loadParts } from '../../config/parts.ts';
+import { loadServingParts } from '../../config/serving.ts';
 import { print, table, withProgress } from '../../output.ts';
 import type { ChainFlags } from './define.ts';
 
@@ -14,7 +14,7 @@ const LABELS = {
 
 export async function chain(recording: string, flags: ChainFlags): Promise<void> {
   const { premium, steps, budget, seed } = flags;
-  const parts = await loadParts(flags);
+  const parts = await loadServingParts(flags);
   const questions = await readRecording(recording);
   const comparison = await withProgress('Chaining', (onProgress) =>
     compareChains(questions, { premium, steps, budgetShare: budget / 100, seed, onProgress, ...parts }),

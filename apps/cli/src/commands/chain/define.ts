@@ -27,7 +27,10 @@ export function defineChain(program: Command): void {
       numberIn(0.01, 1000),
       20,
     )
-    .option('--config <file>', 'a configuration with your own encoder or answer extractor')
+    .option(
+      '--config <file>',
+      'the configuration that you serve with, for its prices, judge, verifier, guards and parts',
+    )
     .option('--encoder <name>', 'lexical (the default), minilm, or a .json file of weights')
     .addOption(seedOption())
     .addOption(jsonOption())

@@ -14,7 +14,8 @@ import {
   summaryTable,
   verdictOf,
 } from '@daa/training';
-import { encoderFor, loadParts } from '../../config/parts.ts';
+import { encoderFor } from '../../config/parts.ts';
+import { loadServingParts } from '../../config/serving.ts';
 import { checkOutputPath } from '../../output-path.ts';
 import { note, print, table, withProgress } from '../../output.ts';
 import type { EvalFlags } from './define.ts';
@@ -34,10 +35,10 @@ type MakePage = () => Promise<string>;
 
 async function replay(recording: string, policyPath: string, flags: EvalFlags): Promise<MakePage> {
   const policy = await loadPolicy(policyPath);
-  const { encoder = await encoderFor(policy.pins?.encoder), diversity } = await loadParts(flags);
+  const { encoder = await encoderFor(policy.pins?.encoder), ...parts } = await loadServingParts(flags);
   const questions = await readRecording(recording);
   const result = await withProgress('Replaying', (onProgress) =>
-    evaluatePolicy(questions, { policy, premium: flags.premium, seed: flags.seed, encoder, diversity, onProgress }),
+    evaluatePolicy(questions, { policy, premium: flags.premium, seed: flags.seed, encoder, onProgress, ...parts }),
   );
   print(flags, result, () =>
     [
@@ -55,7 +56,7 @@ async function compare(recording: string, premium: string | undefined, flags: Ev
     throw new InputError('Give --policy FILE to replay a policy, or --premium MODEL to compare routing methods.');
   }
   const { folds, split, ablations, seed } = flags;
-  const parts = await loadParts(flags);
+  const parts = await loadServingParts(flags);
   const questions = await readRecording(recording);
   const result = await withProgress('Cross-validating', (onProgress) =>
     crossValidate(questions, { premium, folds, split, ablations, seed, onProgress, ...parts }),

@@ -24,10 +24,13 @@ export function defineEval(program: Command): void {
     .option('--premium <model>', 'the model to compare with; a policy names its own')
     .addOption(comparisonOption('--folds <n>', 'folds of the comparison (default: 5)').argParser(integerIn(2, 100)))
     .addOption(comparisonOption('--split <by>', 'by tag, to measure new kinds of work').choices(['random', 'tag']))
-    .addOption(comparisonOption('--ablations', 'also fit DAA without divergence, encoder and PPO (slower)'))
+    .addOption(comparisonOption('--ablations', 'also fit DAA without divergence, the encoder, PPO and Verify (slower)'))
     .option('--report <file>', 'the HTML report to write (default for a comparison: daa-report.html)')
     .option('--no-report', 'write no report')
-    .option('--config <file>', 'a configuration with your own encoder or answer extractor')
+    .option(
+      '--config <file>',
+      'the configuration that you serve with, for its prices, judge, verifier, guards and parts',
+    )
     .option('--encoder <name>', 'lexical (the default), minilm, or a .json file of weights')
     .addOption(seedOption())
     .addOption(jsonOption())

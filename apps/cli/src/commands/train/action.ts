@@ -1,7 +1,8 @@
 import { writeAtomically } from '@daa/io';
+import { formatUsd } from '@daa/report';
 import { readRecording } from '@daa/spec/files';
 import { caveatsOf, spendingTable, summaryTable, trainPolicy, type Training } from '@daa/training';
-import { loadParts } from '../../config/parts.ts';
+import { loadServingParts } from '../../config/serving.ts';
 import { checkOutputPath } from '../../output-path.ts';
 import { print, table, withProgress } from '../../output.ts';
 import type { TrainFlags } from './define.ts';
@@ -9,7 +10,7 @@ import type { TrainFlags } from './define.ts';
 export async function train(recording: string, flags: TrainFlags): Promise<void> {
   const { premium, out, uncertified, seed } = flags;
   await checkOutputPath('--out', out, [recording, flags.config]);
-  const parts = await loadParts(flags);
+  const parts = await loadServingParts(flags);
   const questions = await readRecording(recording);
   const { policy, ...training } = await withProgress('Training', (onProgress) =>
     trainPolicy(questions, { premium, maxLoss: flags.maxLoss / 100, uncertified, seed, onProgress, ...parts }),
@@ -25,7 +26,9 @@ function describe(training: Omit<Training, 'policy'> & { out: string }): string 
   return [
     note,
     ...caveatsOf({ ...training, skipped }),
-    copies > 0 && `Held-out prompts count once each, which leaves out ${copies} repeats.`,
+    copies > 0 && `Held-out prompts count once each, which leaves out ${copies} copies.`,
+    training.spentUsd > 0 &&
+      `The judge's and the verifier's calls cost ${formatUsd(training.spentUsd)} during training.`,
     behaviour && table(...summaryTable(heading, [{ label: `DAA, ${status}`, accuracy, costUsd, latencyMs }], premium)),
     behaviour?.words.join('\n'),
     behaviour && table(...spendingTable(behaviour)),

@@ -20,7 +20,10 @@ export function defineTrain(program: Command): void {
     .requiredOption('--out <policy>', 'where to write the policy')
     .option('--max-loss <points>', 'the accuracy that may be lost, in percentage points', numberIn(0, 100), 2)
     .option('--uncertified', 'fit to every question and trust the estimate; the policy then has NO bound')
-    .option('--config <file>', 'a configuration with your own encoder or answer extractor')
+    .option(
+      '--config <file>',
+      'the configuration that you serve with, for its prices, judge, verifier, guards and parts',
+    )
     .option('--encoder <name>', 'lexical (the default), minilm, or a .json file of weights')
     .addOption(seedOption())
     .addOption(jsonOption())
