@@ -27,9 +27,9 @@ export async function fetchSource(
   origin: Origin,
   onProgress: OnProgress,
 ): Promise<void> {
-  const { files, archive } = source;
+  const { files, batch, archive } = source;
   const repositoryUrl = `${(origin.mirror ?? 'https://github.com').replace(/\/$/, '')}/${source.repository}`;
-  const total = files.length + (archive ? 1 : 0);
+  const total = files.length + (batch?.paths.length ?? 0) + (archive ? 1 : 0);
   let done = 0;
 
   const check = (what: string, actual: string, pinned: string): void => {
@@ -39,22 +39,38 @@ export async function fetchSource(
     );
   };
 
+  const placeOf = (path: string): string =>
+    origin.from ? join(origin.from, path) : `${repositoryUrl}/raw/${source.commit}/${encodeURI(path)}`;
+  const get = async (path: string): Promise<Buffer> =>
+    origin.from ? readLocal(placeOf(path)) : Buffer.from(await (await download(placeOf(path))).arrayBuffer());
+  const keep = (entries: Files): Promise<unknown> =>
+    pLimit(CONCURRENT_DOWNLOADS).map([...entries], ([path, bytes]) => writeAtomically(join(folder, path), bytes));
+
   await pLimit(CONCURRENT_DOWNLOADS).map(files, async ({ path, sha256: pinned }) => {
     const target = join(folder, path);
     if (!existsSync(target) || sha256(await readLocal(target)) !== pinned) {
-      const place = origin.from ? join(origin.from, path) : `${repositoryUrl}/raw/${source.commit}/${path}`;
-      const bytes = origin.from ? await readLocal(place) : Buffer.from(await (await download(place)).arrayBuffer());
-      check(place, sha256(bytes), pinned);
+      const bytes = await get(path);
+      check(placeOf(path), sha256(bytes), pinned);
       await writeAtomically(target, bytes);
     }
     onProgress(++done, total);
   });
 
+  if (batch && digestOf(await readPresent(folder, batch.paths)) !== batch.sha256) {
+    const entries: Files = new Map();
+    await pLimit(CONCURRENT_DOWNLOADS).map(batch.paths, async (path) => {
+      entries.set(path, await get(path));
+      onProgress(++done, total);
+    });
+    check(origin.from ?? repositoryUrl, digestOf(entries), batch.sha256);
+    await keep(entries);
+  }
+
   if (!archive || digestOf(await readFolders(folder, archive.folders)) === archive.sha256) return;
   const place = origin.from ?? `${repositoryUrl}/archive/${source.commit}.tar.gz`;
   const entries = await (origin.from ? readFolders : downloadFolders)(place, archive.folders);
   check(`${place} (${archive.folders.join(', ')})`, digestOf(entries), archive.sha256);
-  await pLimit(CONCURRENT_DOWNLOADS).map([...entries], ([path, bytes]) => writeAtomically(join(folder, path), bytes));
+  await keep(entries);
   onProgress(total, total);
 }
 
@@ -69,6 +85,12 @@ function digestOf(files: Files): string {
 
 function readLocal(path: string): Promise<Buffer> {
   return readFile(path).catch((cause: unknown) => Promise.reject(fileError(path, cause)));
+}
+
+async function readPresent(root: string, paths: readonly string[]): Promise<Files> {
+  const files: Files = new Map();
+  for (const path of paths) if (existsSync(join(root, path))) files.set(path, await readLocal(join(root, path)));
+  return files;
 }
 
 async function readFolders(root: string, folders: readonly string[]): Promise<Files> {

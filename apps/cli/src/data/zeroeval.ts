@@ -1,12 +1,10 @@
 import { join } from 'node:path';
 import { readJson } from '@daa/io';
-import { costOf, usageOf, type DataSource, type RecordedQuestion } from '@daa/spec';
+import type { DataSource, RecordedQuestion } from '@daa/spec';
 import { z } from 'zod';
+import { pricedAnswer, promptTokensOf } from './estimated.ts';
 import { gradeZeroEval } from './zeroeval-grade.ts';
 import { ZEROEVAL_MODELS, type ZeroEvalSet } from './zeroeval-models.ts';
-
-// What a chat API adds around one user message.
-const CHAT_FRAMING_TOKENS = 7;
 
 const resultsSchema = z.array(
   z.object({ id: z.string(), chat_history: z.tuple([z.string()]), output: z.tuple([z.string()]), answer: z.string() }),
@@ -26,9 +24,7 @@ export function zeroEvalSource(name: string, set: ZeroEvalSet): DataSource {
   };
 }
 
-/** Upstream recorded no token counts, so they are estimated with the o200k tokenizer. */
 export async function zeroEvalRecording(folder: string, set: ZeroEvalSet): Promise<RecordedQuestion[]> {
-  const { countTokens } = await import('gpt-tokenizer/encoding/o200k_base');
   const questions = new Map<string, RecordedQuestion>();
   for (const model of ZEROEVAL_MODELS) {
     for (const row of await readJson(join(folder, resultsPath(set, model)), resultsSchema)) {
@@ -40,15 +36,11 @@ export async function zeroEvalRecording(folder: string, set: ZeroEvalSet): Promi
         expected,
         answers: {},
       };
-      const [inputTokens, outputTokens] = [countTokens(prompt) + CHAT_FRAMING_TOKENS, countTokens(text)];
-      const costUsd = costOf(model.price, usageOf({ input: inputTokens, output: outputTokens }));
-      question.answers[model.name] = {
+      question.answers[model.name] = pricedAnswer(model.price, {
         text,
         correct: gradeZeroEval(set, text, expected),
-        inputTokens,
-        outputTokens,
-        costUsd,
-      };
+        inputTokens: promptTokensOf(question.messages),
+      });
       questions.set(row.id, question);
     }
   }

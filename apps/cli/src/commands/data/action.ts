@@ -3,7 +3,6 @@ import { writeJsonLines } from '@daa/io';
 import type { DataSource, RecordedQuestion } from '@daa/spec';
 import { fetchSource } from '../../data/download.ts';
 import { dataFolder } from '../../data/locate.ts';
-import { zeroEvalRecording, zeroEvalSource } from '../../data/zeroeval.ts';
 import { note, print, withProgress } from '../../output.ts';
 import type { DataFlags, DataSetName } from './define.ts';
 
@@ -15,9 +14,13 @@ interface DataSet {
 
 async function dataSetOf(name: DataSetName): Promise<DataSet> {
   if (name === 'gsm8k' || name === 'cruxeval') {
+    const { zeroEvalRecording, zeroEvalSource } = await import('../../data/zeroeval.ts');
     const set = name === 'gsm8k' ? 'gsm' : 'crux';
     return { source: zeroEvalSource(name, set), convert: (folder) => zeroEvalRecording(folder, set) };
   }
+  if (name === 'exams') return import('../../data/exams.ts');
+  if (name === 'facts') return import('../../data/facts.ts');
+  if (name === 'reasoning-gym') return import('../../data/reasoning-gym.ts');
   const { dataSources, financeBenchRecording } = await import('@daa/benchmarks');
   const source = dataSources.find((candidate) => candidate.name === name)!;
   return { source, convert: name === 'financebench' ? financeBenchRecording : undefined };

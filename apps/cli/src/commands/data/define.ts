@@ -1,7 +1,17 @@
 import { Argument, Option, type Command } from 'commander';
 import { jsonOption, type JsonFlag } from '../../options.ts';
 
-const DATA_SETS = ['gsm8k', 'cruxeval', 'plancraft', 'financebench', 'workbench', 'browsecomp-plus'] as const;
+const DATA_SETS = [
+  'gsm8k',
+  'cruxeval',
+  'exams',
+  'facts',
+  'reasoning-gym',
+  'plancraft',
+  'financebench',
+  'workbench',
+  'browsecomp-plus',
+] as const;
 
 export type DataSetName = (typeof DATA_SETS)[number];
 
