@@ -9,6 +9,8 @@ export interface Embedder {
   readonly maxCharacters: number;
   /** The trained weights that an encoder uses unless it is given others. */
   readonly weights?: EncoderWeights;
+  /** Set for a model that takes milliseconds a text, too long to read every message of a live conversation. */
+  readonly isSlow?: boolean;
   /** Returns `size` numbers of unit length, or zeros for a text with nothing to read. */
   embed(text: string, options?: { signal?: AbortSignal }): Float32Array | Promise<Float32Array>;
 }

@@ -87,7 +87,26 @@ export function createEncoder({
     return state;
   }
 
+  /** The embedder reads only the task, and the lexical encoder, which scores as well on traces, reads the steps. */
+  function quickEncoder(): Encoder {
+    const lexical = createEncoder();
+    return {
+      id: `${embedder.id}+${lexical.id}`,
+      stateSize: STATE_SIZE,
+      embeddingSize: embedder.size,
+      async encode(trace, options) {
+        const [embedding, ofSteps] = await Promise.all([
+          embed(trace.task, options?.signal),
+          lexical.encode(trace, options),
+        ]);
+        return { ...ofSteps, embedding: embedding.slice() };
+      },
+    };
+  }
+
   return {
+    // Weights of the user's own were trained to be used.
+    ...(embedder.isSlow && weights === embedder.weights && { quick: quickEncoder() }),
     id: `${embedder.id}-${hash('sha256', fingerprint.join()).slice(0, ID_DIGITS)}`,
     stateSize: STATE_SIZE,
     embeddingSize: embedder.size,

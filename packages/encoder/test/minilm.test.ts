@@ -1,6 +1,7 @@
 import { checkEncoder } from '@daa/spec/testing';
 import { hasHub } from '@daa/test-support';
 import { describe, expect, it } from 'vitest';
+import { createEncoder } from '../src/index.ts';
 import { miniLmEmbedder, miniLmEncoder } from '../src/minilm/index.ts';
 import { dot } from '../src/vectors.ts';
 
@@ -29,4 +30,14 @@ describe.skipIf(!hasHub)('the real MiniLM', () => {
   });
 
   it('meets the Encoder contract', () => checkEncoder(miniLmEncoder()));
+});
+
+it('has a quick form, in which the model reads only the task, unless the weights are trained ones of a user', async () => {
+  const read = [];
+  const embedder = { ...miniLmEmbedder(), embed: (text) => (read.push(text), new Float32Array(384).fill(0.05)) };
+  const trace = { task: 'Now refund it.', steps: ['Find order 7.', 'It is lost.', 'Now refund it.'], context: '' };
+  const { embedding, complexity } = await createEncoder({ embedder }).quick.encode(trace);
+  expect([read, embedding.length]).toEqual([['Now refund it.'], 384]);
+  expect(complexity).toBe((await createEncoder().encode(trace)).complexity);
+  expect(createEncoder({ embedder, weights: { ...embedder.weights } }).quick).toBeUndefined();
 });

@@ -25,7 +25,14 @@ export interface Encoder {
   readonly id: string;
   readonly stateSize: number;
   readonly embeddingSize: number;
+  /** A quicker encoder that training uses in this one's place. A policy may pin either. */
+  readonly quick?: Encoder;
   encode(trace: Trace, options?: { signal?: AbortSignal }): Promise<Encoding>;
+}
+
+/** The form of an encoder that a policy pins. */
+export function encoderPinnedAs(id: string | undefined, encoder: Encoder): Encoder {
+  return encoder.quick && encoder.quick.id === id ? encoder.quick : encoder;
 }
 
 export function traceOf({ messages, tools = [] }: Pick<ModelRequest, 'messages' | 'tools'>): Trace {

@@ -45,6 +45,6 @@ await startGateway({
   economy: [model('small', 0.1), model('tiny', 0.1)],
   encoder,
   // The default policy, made to wait for an encoding of the history as a trained one does.
-  policy: { ...agreementPolicy(), pins: { encoder: encoder.id } },
+  policy: { ...agreementPolicy(), pins: { encoder: (encoder.quick ?? encoder).id } },
   budget: { totalUsd: 1e6 },
 });

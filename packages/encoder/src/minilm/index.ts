@@ -29,6 +29,7 @@ export function miniLmEmbedder({ model = HUB_ID }: MiniLmOptions = {}): Embedder
   return {
     ...embedder,
     weights,
+    isSlow: true,
     async embed(text, options) {
       if (!recognized) {
         const probe = await embedder.embed(PROBE.text, options);

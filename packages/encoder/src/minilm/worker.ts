@@ -11,8 +11,8 @@ export interface EmbedderSetup {
 
 /** The longest input that all-MiniLM-L6-v2 is meant for. */
 const MAX_TOKENS = 256;
-/** A model this small gains little from more, and the host needs its cores too. */
-const MAX_THREADS = 4;
+/** A model this small gains little from more. Idle threads spin, so with every core taken they starve the host. */
+const THREADS = Math.min(4, Math.ceil(availableParallelism() / 2));
 
 function headAndTail(tokens: number[]): number[] {
   return tokens.length <= MAX_TOKENS ? tokens : [...tokens.slice(0, MAX_TOKENS / 2), ...tokens.slice(-MAX_TOKENS / 2)];
@@ -28,7 +28,7 @@ serveCalls(async ({ model, dtype }: EmbedderSetup) => {
       [
         await transformers.AutoModel.from_pretrained(model, {
           dtype: dtype as DataType,
-          session_options: { intraOpNumThreads: Math.min(MAX_THREADS, availableParallelism()) },
+          session_options: { intraOpNumThreads: THREADS },
         }),
         await transformers.AutoTokenizer.from_pretrained(model),
       ] as const,

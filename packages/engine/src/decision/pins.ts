@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { InputError, type Encoder, type Policy, type PolicyPins } from '@daa/spec';
+import { encoderPinnedAs, InputError, type Encoder, type Policy, type PolicyPins } from '@daa/spec';
 import { quoted } from '../options.ts';
 import type { Rules } from './rules.ts';
 
@@ -31,7 +31,8 @@ export function checkPins({ name, pins = {} }: Policy, parts: Rules & { encoder?
     );
   };
   compare('premium model', pins.premium, premium.name);
-  if (pins.encoder !== ANY_ENCODER || !encoder) compare('encoder', pins.encoder, encoder?.id);
+  if (pins.encoder !== ANY_ENCODER || !encoder)
+    compare('encoder', pins.encoder, encoder && encoderPinnedAs(pins.encoder, encoder).id);
   compare('diversity measure', pins.diversity, diversity.id);
   const missing = pins.models?.filter((model) => !pool.has(model) && model !== pins.premium) ?? [];
   if (missing.length > 0)

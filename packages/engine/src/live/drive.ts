@@ -1,4 +1,4 @@
-import { errorMessage } from '@daa/spec';
+import { encoderPinnedAs, errorMessage } from '@daa/spec';
 import { mayBeCached, readWarmth } from '../cost/warmth.ts';
 import { decide } from '../decision/decide.ts';
 import { obstacleTo } from '../decision/mask.ts';
@@ -40,8 +40,9 @@ async function prepare(step: LiveStep): Promise<void> {
       .catch(() => step.cachedTokens);
   }
   if (!encoder || facts.policy.pins?.encoder === undefined) return;
+  const pinned = encoderPinnedAs(facts.policy.pins.encoder, encoder);
   try {
-    facts.encoding = await lifetime.guard((signal) => encoder.encode(facts.prompt.trace, { signal }), economyTimeoutMs);
+    facts.encoding = await lifetime.guard((signal) => pinned.encode(facts.prompt.trace, { signal }), economyTimeoutMs);
   } catch (error) {
     lifetime.check();
     step.setup.warn(`The encoder failed, so the premium model answers: ${errorMessage(error)}`);
