@@ -60,6 +60,10 @@ export interface Entry extends EpisodeLine {
   score?: Score;
 }
 
+export function logPath(folder: string): string {
+  return join(folder, 'log.jsonl');
+}
+
 /** A run's results, appended one line at a time. A later score replaces an earlier one. */
 export class BenchLog {
   readonly path: string;
@@ -71,7 +75,7 @@ export class BenchLog {
   readonly #journal: Journal<Line>;
 
   private constructor(folder: string) {
-    this.path = join(folder, 'log.jsonl');
+    this.path = logPath(folder);
     this.#journal = new Journal(this.path, { kind: 'the log of a benchmark run', firstKey: 'type' });
   }
 
@@ -84,7 +88,7 @@ export class BenchLog {
 
   /** Starts a log, or takes up the one in the folder if it is of the same run. */
   static async open(folder: string, header: Header): Promise<BenchLog> {
-    const { path } = new BenchLog(folder);
+    const path = logPath(folder);
     if (!existsSync(path)) await writeJsonLines(path, [{ type: 'header', version: LOG_VERSION, ...header }]);
     const log = await BenchLog.read(folder);
     log.checkMatches(header);

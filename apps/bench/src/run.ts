@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { createArbitrator, createDiversity } from '@daa/core';
-import { writeAtomically } from '@daa/io';
+import { withLock, writeAtomically } from '@daa/io';
 import { createRandom, InputError, type Ask, type Model, type Task } from '@daa/spec';
 import { playEpisode, type Stage } from './episode.ts';
-import { BenchLog, type Entry, type Header } from './log.ts';
+import { BenchLog, logPath, type Entry, type Header } from './log.ts';
 import { ARM_KINDS, armsOf, type Arm, type ArmKind, type BenchOptions } from './options.ts';
 import { renderReport } from './report.ts';
 import { Spending } from './spending.ts';
@@ -18,7 +18,11 @@ export type RescoreOptions = Pick<
 >;
 
 /** Plays a task's cases on every arm, and writes the log, the summary and the report into `out`. */
-export async function runBench(task: Task, options: BenchOptions): Promise<BenchSummary> {
+export function runBench(task: Task, options: BenchOptions): Promise<BenchSummary> {
+  return withLock(logPath(options.out), () => play(task, options));
+}
+
+async function play(task: Task, options: BenchOptions): Promise<BenchSummary> {
   const { premium, economy = [], budget: { totalUsd, ...stepBudgets } = {} } = options.arbitrator;
   const {
     judge = options.arbitrator.judge ?? premium,
@@ -71,7 +75,11 @@ export async function runBench(task: Task, options: BenchOptions): Promise<Bench
 }
 
 /** Scores every logged episode again. Only the judge is called, and only where the task needs one. */
-export async function rescoreBench(task: Task, options: RescoreOptions): Promise<BenchSummary> {
+export function rescoreBench(task: Task, options: RescoreOptions): Promise<BenchSummary> {
+  return withLock(logPath(options.out), () => rescore(task, options));
+}
+
+async function rescore(task: Task, options: RescoreOptions): Promise<BenchSummary> {
   const log = await BenchLog.read(options.out);
   log.checkMatches({ benchmark: task.name, settings: { ...task.settings } });
   const spending = new Spending(log, options.budgetUsd, options.judge ? [options.judge] : []);

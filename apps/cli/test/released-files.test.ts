@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, readFileSync, symlinkSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { loadEncoder } from '@daa/encoder';
@@ -87,7 +87,12 @@ test('encoder weights give the same id and the same numbers', async () => {
   ]);
 });
 
-test('a ledger keeps what was spent', () => serve(project().cwd));
+test('a ledger keeps what was spent, and becomes private', async () => {
+  const { cwd } = project();
+  await serve(cwd);
+  const modes = readdirSync(join(cwd, 'state')).map((name) => statSync(join(cwd, 'state', name)).mode & 0o077);
+  if (process.platform !== 'win32') expect(new Set(modes)).toEqual(new Set([0]));
+});
 
 test.skipIf(!redisServer)("Redis's keys keep what was spent, and stored responses", async () => {
   const probe = createServer().listen(0, '127.0.0.1');

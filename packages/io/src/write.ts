@@ -1,10 +1,18 @@
 import { randomUUID } from 'node:crypto';
-import { createWriteStream, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  statSync,
+  createWriteStream,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { realpath, rename, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
-import { onExit } from 'signal-exit';
 import { fileError, isGzipPath } from './read.ts';
 
 // Nearly all that DAA writes holds users' text, or derives from it.
@@ -16,7 +24,7 @@ export function makeFolderOf(path: string): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
 }
 
-/** Makes an empty file for the owner alone, unless there is one. SQLite gives its side files the same mode. */
+/** Makes an empty file for the owner alone, or closes an existing one to the world. SQLite gives its side files the same mode. */
 export function ensurePrivateFile(path: string): void {
   try {
     makeFolderOf(path);
@@ -24,6 +32,9 @@ export function ensurePrivateFile(path: string): void {
     writeFileSync(path, '', { flag: 'wx', mode: OWNER_ONLY });
   } catch (cause) {
     if (!existsSync(path)) throw fileError(path, cause);
+    // Another owner's file keeps the mode that they chose.
+    const file = statSync(path, { throwIfNoEntry: false });
+    if (file?.isFile() && file.uid === process.getuid?.() && file.mode & 0o007) chmodSync(path, OWNER_ONLY);
   }
 }
 
@@ -38,7 +49,6 @@ export async function writeAtomically(
 ): Promise<void> {
   const target = await realpath(path).catch(() => path);
   const draft = `${target}.${randomUUID().slice(0, 8)}.tmp`;
-  const forget = onExit(() => rmSync(draft, { force: true }));
   try {
     makeFolderOf(target);
     const file = createWriteStream(draft, { flags: 'wx', mode, flush: true, highWaterMark: 2 ** 20 });
@@ -50,8 +60,6 @@ export async function writeAtomically(
   } catch (cause) {
     await rm(draft, { force: true }).catch(() => {});
     throw fileError(path, cause);
-  } finally {
-    forget();
   }
 }
 

@@ -10,7 +10,7 @@ import {
   type BenchSummary,
 } from '@daa/bench';
 import { benchmarks } from '@daa/benchmarks';
-import { writeJsonLines } from '@daa/io';
+import { writeRecording } from '@daa/spec/files';
 import { InputError, type Task } from '@daa/spec';
 import { loadConfig } from '../../config/load.ts';
 import { dataFolder } from '../../data/locate.ts';
@@ -72,7 +72,7 @@ async function run(task: Task, out: string, flags: BenchFlags): Promise<BenchSum
   const summary = await (flags.interactive ? play() : withProgress(task.name, play));
   if (record) {
     const steps = await recordedSteps(out);
-    await writeJsonLines(record, steps);
+    await writeRecording(record, steps);
     // A policy is certified step by step, and one wrong step can lose a task.
     const maxLoss = (100 * (task.maxLoss ?? MAX_LOSS)) / Math.max(1, summary.arms[0]!.steps);
     const command = `daa train ${record} --premium ${pool.arbitrator.premium.name} --out policy.json`;

@@ -1,0 +1,21 @@
+import { createRandom, type Message, type Question } from '@daa/spec';
+
+const STEPS = 20;
+const WORDS = 'ledger order refund branch commit parser socket window invoice schema token report'.split(' ');
+
+/** Conversations of 20 steps. Each has a 30,000-token prefix of its own, and a step adds about 250 tokens. */
+export function* agentSteps(conversations: number): Generator<Question> {
+  const random = createRandom(1);
+  const prose = (words: number): string =>
+    Array.from({ length: words }, () => WORDS[random.integer(WORDS.length)]).join(' ');
+  const manual = prose(17_000);
+  for (let conversation = 0; conversation < conversations; conversation++) {
+    const messages: Message[] = [{ role: 'system', content: `${manual} ${prose(20)}` }];
+    for (let step = 0; step < STEPS; step++) {
+      messages.push({ role: 'user', content: prose(110) });
+      const expected = step % 7 === conversation % 7 ? -1 : messages.length;
+      yield { id: `${conversation}-${step}`, conversation: String(conversation), messages: [...messages], expected };
+      messages.push({ role: 'assistant', content: prose(30) });
+    }
+  }
+}
