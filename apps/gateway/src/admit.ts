@@ -66,8 +66,8 @@ export function sendFault(
   fault: Fault,
   headers: OutgoingHttpHeaders = {},
 ): void {
-  if (fault.status === 429 || fault.status === 503) headers['retry-after'] = '1';
+  if (fault.status === 429 || fault.status === 503) headers['retry-after'] = String(fault.retryAfterSeconds ?? 1);
   // The provider has already retried. These clients' own retries would multiply the calls, and the bill.
-  if (fault.status === 502 || fault.status === 504) headers['x-should-retry'] = 'false';
+  if (fault.status === 402 || fault.status === 502 || fault.status === 504) headers['x-should-retry'] = 'false';
   sendJson(outgoing, fault.status, protocol.errorBody(fault), headers);
 }

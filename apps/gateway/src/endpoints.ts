@@ -2,17 +2,17 @@ import type { RequestListener } from 'node:http';
 import { getRequestListener, type HttpBindings } from '@hono/node-server';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { Hono, type Context } from 'hono';
-import { admit, sendFault } from './admit.ts';
+import { sendFault } from './admit.ts';
 import { dashboardEndpoints } from './dashboard/endpoints.ts';
 import { serveCall } from './exchange.ts';
-import { sendJson } from './http/body.ts';
 import { Fault, faultOf, INTERNAL_ERROR } from './http/fault.ts';
 import { healthOf } from './observe/status.ts';
 import { chat } from './protocols/chat/index.ts';
-import { countTokens, messages } from './protocols/messages/index.ts';
+import { messages } from './protocols/messages/index.ts';
 import { unixSeconds } from './protocols/protocol.ts';
 import { responses } from './protocols/responses/index.ts';
 import type { Service } from './service.ts';
+import { addSideEndpoints } from './side-endpoints.ts';
 
 type Bindings = { Bindings: HttpBindings };
 
@@ -42,10 +42,7 @@ function createEndpoints(service: Service): Hono<Bindings> {
     });
   }
 
-  app.post('/v1/messages/count_tokens', async ({ env }) => {
-    await admit(service, messages, env, ({ body }) => sendJson(env.outgoing, 200, countTokens(body)));
-    return RESPONSE_ALREADY_SENT;
-  });
+  addSideEndpoints(app, service);
 
   // One entry has the fields of both vendors' lists.
   const entry = (id: string): object => ({

@@ -5,9 +5,9 @@ import { admit } from './admit.ts';
 import { sendJson } from './http/body.ts';
 import { EventStream } from './http/event-stream.ts';
 import { faultOf } from './http/fault.ts';
+import { prepare, remember } from './preparation.ts';
 import type { Bill, Call, Protocol } from './protocols/protocol.ts';
 import type { Service } from './service.ts';
-import { rememberNativeTurn, restoreNativeTurns } from './state/native-turns.ts';
 
 const AMOUNT_DECIMALS = 9;
 const BEST_EFFORT_HEADER = 'x-daa-best-effort';
@@ -21,7 +21,7 @@ export function serveCall(service: Service, protocol: Protocol, bindings: HttpBi
   return admit(service, protocol, bindings, async ({ client, body, memory, signal }) => {
     const call = await protocol.read(body, incoming.headers, memory);
     const target = names.resolve(call.model);
-    const request = await restoreNativeTurns(call.request, memory, target.premium.modelId);
+    const request = await prepare(call.request, target.premium, memory, service);
     const isArbitrated = target.mode !== 'pass-through';
     const payer = { client: client.name, route: isArbitrated ? target.name : undefined };
     const billed = (record: DecisionRecord): DecisionRecord =>
@@ -36,7 +36,7 @@ export function serveCall(service: Service, protocol: Protocol, bindings: HttpBi
     const step: Step = async (options) => {
       const budget = budgets.of(`key:${client.name}`);
       const result = await target.step(request, { signal, budget, onDecision, ...options }, client);
-      await rememberNativeTurn(request, result.answer, memory);
+      await remember(request, result.answer, memory, service);
       return { ...result, record: billed(result.record) };
     };
     outgoing.setHeader('x-daa-mode', target.mode);
@@ -51,7 +51,7 @@ async function reply(call: Call, step: Step, outgoing: ServerResponse): Promise<
 
 async function stream(call: Call, step: Step, outgoing: ServerResponse, keepAliveMs: number): Promise<void> {
   const events = new EventStream(outgoing, keepAliveMs);
-  const writer = call.stream(events.send);
+  const writer = call.stream(events);
   let chosen = call.model;
   let started = false;
   const start = (): void => {

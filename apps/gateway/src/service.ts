@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { createArbitrator, memoryWarmth } from '@daa/core';
-import type { ArbitratorOptions } from '@daa/spec';
+import type { ArbitratorOptions, Model } from '@daa/spec';
 import { Activity } from './activity.ts';
 import { Access } from './http/access.ts';
 import { Intake } from './http/intake.ts';
@@ -19,6 +19,8 @@ import { localStores } from './state/local.ts';
 export interface Service extends RouteContext {
   access: Access;
   names: ModelNames;
+  /** The premium model first. */
+  pool: Model[];
   /** The first is `daa`. */
   routes: [Route, ...Route[]];
   books: Books;
@@ -72,7 +74,8 @@ export async function createService(options: GatewayOptions & { host: string }):
     const routes = (await Promise.all(plans.map((plan) => createRoute(plan, context)))) as Service['routes'];
     const names = new ModelNames(routes, models, settings.aliases);
     const intake = new Intake(settings.maxBytesInFlight);
-    return { ...context, access, names, routes, books, intake, requests: new Activity(), draining: false };
+    const pool = models.map(({ premium }) => premium);
+    return { ...context, pool, access, names, routes, books, intake, requests: new Activity(), draining: false };
   } catch (error) {
     stores.close();
     throw error;

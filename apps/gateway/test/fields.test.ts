@@ -148,30 +148,14 @@ describe('fields that only one API understands reach that API alone', () => {
 const user = (...content) => [{ role: 'user', content }];
 
 test.each([
-  ['chat', { n: 2 }, 'n: is not supported'],
-  ['chat', { logprobs: true }, 'logprobs: is not supported'],
-  ['chat', { logit_bias: { 50256: -100 } }, 'logit_bias.50256: is not supported'],
-  ['chat', { service_tier: 'priority' }, 'service_tier: is not supported'],
-  ['chat', { functions: [] }, 'functions: is not supported'],
-  ['chat', { temprature: 1 }, 'temprature: is not supported'],
-  ['chat', { tools: [{ type: 'custom' }] }, 'tools[0].type: "custom" is not supported'],
-  ['chat', { messages: user({ type: 'input_audio' }) }, 'messages[0].content[0].type: "input_audio" is not supported'],
-  ['chat', { messages: [{ role: 'user', content: 'Hi', weight: 0 }] }, 'messages[0].weight: is not supported'],
   ['chat', { messages: [] }, 'messages: is empty'],
   ['chat', { messages: undefined }, 'messages: is missing'],
   ['chat', { max_tokens: '9' }, 'max_tokens: expected number'],
-  ['responses', { background: true }, 'background: is not supported'],
-  ['responses', { conversation: 'conv_1' }, 'conversation: is not supported'],
-  ['responses', { truncation: 'auto' }, 'truncation: is not supported'],
-  ['responses', { include: ['message.output_text.logprobs'] }, 'include[0]: is not supported'],
-  ['responses', { tools: [{ type: 'web_search' }] }, 'tools[0].type: "web_search" is not supported'],
-  ['responses', { input: user({ type: 'input_file' }) }, 'input[0].content[0].type: "input_file" is not supported'],
-  ['responses', { input: user({ type: 'input_image', file_id: 'f' }) }, 'input[0].content[0].image_url: is missing'],
+  ['chat', { messages: user({ type: 'text' }) }, 'messages[0].content[0].text: is missing'],
+  ['responses', { input: user({ type: 'input_image' }) }, 'input[0].content[0].image_url: is missing'],
   ['responses', { input: [] }, 'input: is empty'],
   ['messages', { max_tokens: undefined }, 'max_tokens: is missing'],
-  ['messages', { inference_geo: 'us' }, 'inference_geo: is not supported'],
-  ['messages', { tools: [{ type: 'web_search_20250305', name: 'web_search' }] }, 'tools[0].type: is not supported'],
-  ['messages', { messages: user({ type: 'document' }) }, 'messages[0].content[0].type: "document" is not supported'],
+  ['messages', { tools: [{ name: 'read' }] }, 'tools[0].input_schema: is missing'],
 ])('%s refuses %j by name, and calls no model', async (protocol, fields, expected) => {
   const models = pool();
   const response = await (await serve(models)).ask('Hi', { protocol, model: 'big', ...fields });

@@ -30,6 +30,29 @@ export function lookUpContextTokens(provider: string, modelId: string): number |
   return entryFor(provider, modelId)?.model.context_window;
 }
 
+/** For a model that writes nothing, such as one for embeddings. */
+export function lookUpInputRate(provider: string, modelId: string): number | undefined {
+  const listed = entryFor(provider, modelId)?.model_price;
+  return listed?.input_mtok === undefined ? undefined : ratesAbove(0, listed).input;
+}
+
+export type MediaRates = Record<'audioInput' | 'audioOutput' | 'imageOutput', number>;
+
+/** High rates stand for those of a model that the catalogue does not list. */
+const UNLISTED_MEDIA_RATES: MediaRates = { audioInput: 40, audioOutput: 80, imageOutput: 120 };
+
+/** A listed model that has no such rate bills those tokens as text, which is given as 0. */
+export function lookUpMediaRates(provider: string, modelId: string): MediaRates {
+  const listed = entryFor(provider, modelId)?.model_price;
+  if (!listed) return UNLISTED_MEDIA_RATES;
+  const rateOf = (key: string): number => (typeof listed[key] === 'object' ? listed[key].base : (listed[key] ?? 0));
+  return {
+    audioInput: rateOf('input_audio_mtok'),
+    audioOutput: rateOf('output_audio_mtok'),
+    imageOutput: rateOf('output_image_mtok'),
+  };
+}
+
 const RATE_KEYS: Record<keyof Rates, string> = {
   input: 'input_mtok',
   output: 'output_mtok',

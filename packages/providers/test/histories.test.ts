@@ -188,8 +188,17 @@ describe('a model that needs its reasoning_content back', () => {
     expect(server.calls[1].body.messages[2].reasoning_content).toBe('The tool will know.');
   });
 
-  test("declines another model's calls once it has rejected them", async () => {
-    const model = providers.compatible((await serve(thinkAndCall)).url, {}, 'deepseek-reasoner');
+  test("is given blank reasoning for another model's calls", async () => {
+    const server = await serve(thinkAndCall);
+    const request = { messages: [...question.messages, turnWithIds('one'), result('one')], tools };
+    await providers.compatible(server.url, {}, 'deepseek-reasoner').generate(request);
+    expect(server.calls.map(({ body }) => body.messages[1].reasoning_content)).toEqual([undefined, ' ']);
+  });
+
+  test("declines another model's calls if it rejects that too", async () => {
+    const error = 'The `reasoning_content` in the thinking mode must be passed back.';
+    const strict = ({ body }) => (body.messages[1]?.reasoning_content === ' ' ? { status: 400, error } : thinkAndCall);
+    const model = providers.compatible((await serve(strict)).url, {}, 'deepseek-reasoner');
     const request = { messages: [...question.messages, turnWithIds('one'), result('one')], tools };
     expect((await failureOf(model.generate(request))).fault).toBe('bad-request');
     expect(model.declines(request, 0)).toMatch(/reasoning/);

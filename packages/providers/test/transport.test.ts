@@ -57,10 +57,18 @@ describe('Retry-After', () => {
   test.each([
     ['asks for more than a minute', { headers: { 'retry-after': '3600' } }],
     ['names a date far off', { headers: { 'retry-after': new Date(Date.now() + 86_400_000).toUTCString() } }],
-    ['is out of credit', { raw: { error: { message: 'Check your plan.', code: 'insufficient_quota' } } }],
   ])('is not waited for when the server %s', async (_case, reply) => {
     const server = await serve({ status: 429, ...reply });
     expect((await failureOf(providers.chat(server.url).generate(question))).fault).toBe('rate-limit');
+    expect(server.calls).toHaveLength(1);
+  });
+
+  test('is not waited for when the account is out of credit', async () => {
+    const server = await serve({
+      status: 429,
+      raw: { error: { message: 'Check your plan.', code: 'insufficient_quota' } },
+    });
+    expect((await failureOf(providers.chat(server.url).generate(question))).fault).toBe('no-credit');
     expect(server.calls).toHaveLength(1);
   });
 

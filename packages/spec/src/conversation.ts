@@ -2,29 +2,47 @@
 
 export type JsonSchema = Record<string, unknown>;
 
+export type Api = 'openai-chat' | 'openai-responses' | 'anthropic' | 'google' | 'ai-sdk';
+
+/** Fields that only one API understands, in its wire shape. Other APIs never see them. */
+export type VendorFields = Partial<Record<Api, Record<string, unknown>>>;
+
 /** Anthropic's cache breakpoint. Other vendors never see it. */
 export interface CacheControl {
   type: 'ephemeral';
   ttl?: '5m' | '1h';
 }
 
+/** A block in one API's wire shape, such as a document. That API is sent it in place of the part's text. */
+export interface NativePart {
+  api: Api;
+  block: Record<string, unknown>;
+  /** The text says all that matters, so other APIs may be sent that. Otherwise their models decline the request. */
+  isOptional?: boolean;
+  /** It stands for its whole message. */
+  isItem?: boolean;
+}
+
 export interface TextPart {
   type: 'text';
   text: string;
+  native?: NativePart;
   cache_control?: CacheControl;
+  vendorFields?: VendorFields;
 }
 
 export interface ImagePart {
   type: 'image_url';
   image_url: { url: string; detail?: 'auto' | 'low' | 'high' };
   cache_control?: CacheControl;
+  vendorFields?: VendorFields;
 }
 
 export type ContentPart = TextPart | ImagePart;
 
 /** The parts of a turn that only their source can read back: thinking blocks, signatures, encrypted reasoning. */
 export interface NativeTurn {
-  api: 'openai-chat' | 'openai-responses' | 'anthropic' | 'google' | 'ai-sdk';
+  api: Api;
   /** The server that made the turn. Left out when a client supplied the turn and its source is unknown. */
   endpoint?: string;
   /** The vendor's id of the model that made the turn, where known. */
@@ -36,6 +54,7 @@ export interface NativeTurn {
 export interface SystemMessage {
   role: 'system' | 'developer';
   content: string | TextPart[];
+  vendorFields?: VendorFields;
 }
 
 export interface UserMessage {
@@ -44,6 +63,7 @@ export interface UserMessage {
   name?: string;
   /** Marks an environment's report that the last reply failed, for agents that act in text. Vendors never see it. */
   is_error?: boolean;
+  vendorFields?: VendorFields;
 }
 
 export interface MessageToolCall {
@@ -51,6 +71,7 @@ export interface MessageToolCall {
   type: 'function';
   function: { name: string; arguments: string };
   cache_control?: CacheControl;
+  vendorFields?: VendorFields;
 }
 
 export interface AssistantMessage {
@@ -60,6 +81,7 @@ export interface AssistantMessage {
   refusal?: string | null;
   name?: string;
   native?: NativeTurn;
+  vendorFields?: VendorFields;
 }
 
 export interface ToolMessage {
@@ -68,6 +90,7 @@ export interface ToolMessage {
   content: string | ContentPart[];
   is_error?: boolean;
   cache_control?: CacheControl;
+  vendorFields?: VendorFields;
 }
 
 export type Message = SystemMessage | UserMessage | AssistantMessage | ToolMessage;
@@ -78,12 +101,15 @@ export interface Tool {
   /** What an MCP server says of its tool. Vendors never see it. */
   annotations?: { readOnlyHint?: boolean };
   cache_control?: CacheControl;
+  vendorFields?: VendorFields;
 }
 
 /** The text of a message, without its images and tool calls. */
 export function textOf({ content }: Message): string {
   if (typeof content === 'string') return content;
-  return (content ?? []).flatMap((part) => (part.type === 'text' ? [part.text] : [])).join('\n');
+  return (content ?? [])
+    .flatMap((part) => (part.type === 'text' && (part.text || !part.native) ? [part.text] : []))
+    .join('\n');
 }
 
 export function countImages(messages: readonly Message[]): number {
@@ -92,4 +118,13 @@ export function countImages(messages: readonly Message[]): number {
     if (Array.isArray(content)) for (const part of content) if (part.type === 'image_url') images++;
   }
   return images;
+}
+
+export function nativePartsOf(messages: readonly Message[]): NativePart[] {
+  const found: NativePart[] = [];
+  for (const { content } of messages) {
+    if (Array.isArray(content))
+      for (const part of content) if (part.type === 'text' && part.native) found.push(part.native);
+  }
+  return found;
 }

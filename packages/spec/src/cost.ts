@@ -1,4 +1,5 @@
-import { countImages, textOf } from './conversation.ts';
+import { countImages, nativePartsOf, textOf, type CacheControl } from './conversation.ts';
+import { estimateNativeTokens } from './extras.ts';
 import type { ModelRequest } from './model.ts';
 
 /** Disjoint token counts: each token is in exactly one of them. */
@@ -10,6 +11,8 @@ export interface Usage {
   longCacheWrite: number;
   output: number;
   reasoning: number;
+  /** What is billed beyond these tokens at the model's rates: a vendor's own tools, audio or another tier of service. */
+  surchargeUsd?: number;
 }
 
 /** USD per million tokens. A missing cache rate is the input rate; reasoning is billed as output. */
@@ -58,7 +61,24 @@ export function costOf(price: Price, usage: Usage): number {
     usage.cacheWrite * cacheWrite +
     usage.longCacheWrite * (rates.longCacheWrite ?? cacheWrite) +
     completionTokens(usage) * rates.output;
-  return microUsd / 1e6;
+  return microUsd / 1e6 + (usage.surchargeUsd ?? 0);
+}
+
+/** Every cache mark in a request. */
+export function cacheMarksOf({ messages, tools, vendorFields }: ModelRequest): CacheControl[] {
+  const marks: CacheControl[] = [];
+  const collect = ({ cache_control: mark }: { cache_control?: CacheControl }): void => {
+    if (mark) marks.push(mark);
+  };
+  collect(vendorFields?.anthropic ?? {});
+  (vendorFields?.anthropic?.tools as object[] | undefined)?.forEach(collect);
+  tools?.forEach(collect);
+  for (const message of messages) {
+    if (Array.isArray(message.content)) message.content.forEach(collect);
+    if (message.role === 'assistant') message.tool_calls?.forEach(collect);
+    if (message.role === 'tool') collect(message);
+  }
+  return marks;
 }
 
 /** A rough count that needs no vendor's tokenizer. Counting bytes keeps it fair to scripts other than Latin. */
@@ -73,6 +93,7 @@ export function estimatePromptTokens({ messages, tools, responseFormat }: ModelR
     if (message.role === 'assistant' && message.tool_calls)
       tokens += estimateTextTokens(JSON.stringify(message.tool_calls));
   }
+  for (const part of nativePartsOf(messages)) tokens += estimateNativeTokens(part);
   if (tools?.length) tokens += estimateTextTokens(JSON.stringify(tools));
   if (responseFormat?.schema) tokens += estimateTextTokens(JSON.stringify(responseFormat.schema));
   return tokens;

@@ -5,6 +5,7 @@ export { DaaError, errorMessage, importOptional, InputError, type ErrorCode } fr
 
 export type ModelFault =
   | 'auth'
+  | 'no-credit'
   | 'rate-limit'
   | 'server'
   | 'network'
@@ -20,6 +21,10 @@ export interface ModelErrorDetails extends ErrorOptions {
   status?: number;
   /** An estimate of what the vendor bills for the failed call. Left out when the call was turned away unbilled. */
   usage?: Usage;
+  /** Set when `usage` is the vendor's own final count, and so no output went unseen. */
+  usageIsReported?: boolean;
+  /** How long the vendor asked to be left alone. */
+  retryAfterMs?: number;
 }
 
 export class ModelError extends DaaError {
@@ -28,12 +33,17 @@ export class ModelError extends DaaError {
   readonly fault: ModelFault;
   readonly status: number | undefined;
   readonly usage: Usage | undefined;
+  readonly usageIsReported: boolean;
+  readonly retryAfterMs: number | undefined;
 
-  constructor(message: string, { model, fault, status, usage, ...options }: ModelErrorDetails) {
+  constructor(message: string, details: ModelErrorDetails) {
+    const { model, fault, status, usage, usageIsReported = false, retryAfterMs, ...options } = details;
     super('model-failed', `${model}: ${message}`, options);
     this.model = model;
     this.fault = fault;
     this.status = status;
     this.usage = usage;
+    this.usageIsReported = usageIsReported;
+    this.retryAfterMs = retryAfterMs;
   }
 }

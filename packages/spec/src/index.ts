@@ -9,6 +9,7 @@ export type * from './env.ts';
 export * from './errors.ts';
 export * from './grading.ts';
 export * from './grouping.ts';
+export * from './extras.ts';
 export * from './model.ts';
 export * from './paper-state.ts';
 export type * from './policy.ts';

@@ -1,4 +1,4 @@
-import type { AssistantMessage, JsonSchema, Message, NativeTurn, Tool } from './conversation.ts';
+import type { Api, AssistantMessage, JsonSchema, Message, NativeTurn, Tool, VendorFields } from './conversation.ts';
 import type { Price, Usage } from './cost.ts';
 
 export interface ModelRequest {
@@ -13,8 +13,19 @@ export interface ModelRequest {
   topP?: number;
   stop?: readonly string[];
   reasoningEffort?: string;
-  /** Request fields that only one API understands, in its wire shape. Other APIs never see them. */
-  vendorFields?: Partial<Record<NativeTurn['api'], Record<string, unknown>>>;
+  vendorFields?: VendorFields;
+  source?: RequestSource;
+}
+
+/** The API in which a client wrote a request, and will read the answer. */
+export interface RequestSource {
+  api: Api;
+  /** The fields, tools and blocks that cannot be left out. Models of other APIs decline a request that has any. */
+  requires?: readonly string[];
+  /** Feature headers, for models of the same API. */
+  headers?: Record<string, string>;
+  /** The vendor would change something as it answers, as by calling an MCP server, so only one model may be asked. */
+  actsAtVendor?: boolean;
 }
 
 export interface ToolCall {
@@ -44,13 +55,29 @@ export interface Answer {
   logprobs?: number[];
   native?: NativeTurn;
   responseId?: string;
+  /** For a request with a `source`: the answer as a stream, which has what the text and the calls leave out. */
+  deltas?: Delta[];
 }
 
 /** A piece of a streamed answer. Each tool call has its own index, counted from 0. */
 export type Delta =
   | { type: 'text'; text: string }
-  | { type: 'tool-call'; index: number; id: string; name: string }
-  | { type: 'tool-arguments'; index: number; text: string };
+  | { type: 'tool-call'; index: number; id: string; name: string; fields?: Record<string, unknown> }
+  | { type: 'tool-arguments'; index: number; text: string }
+  | VendorDelta;
+
+/** Sent only for a request with a `source`. Its `fields` are in the wire shape of that API. */
+export type VendorDelta =
+  | { type: 'vendor'; kind: 'usage'; usage: Usage }
+  | {
+      type: 'vendor';
+      /**
+       * `block` is neither text nor a tool call. `text-start` begins another block of text, and `text-fields` annotates
+       * it. `reply-fields` are of the whole reply. `chunk` is the vendor's own, to pass on in place of other deltas.
+       */
+      kind: 'block' | 'text-start' | 'text-fields' | 'reply-fields' | 'chunk';
+      fields: Record<string, unknown>;
+    };
 
 export interface CallOptions {
   signal?: AbortSignal;
@@ -80,6 +107,18 @@ export interface Model {
   declines?(request: ModelRequest, sample: number): string | undefined;
   /** Retries transport faults itself, and rejects with a `ModelError`. */
   generate(request: ModelRequest, options?: CallOptions): Promise<Answer>;
+  /** The vendor's own count of a prompt's tokens, or undefined where it offers none. */
+  countTokens?(request: ModelRequest, signal?: AbortSignal): Promise<number | undefined>;
+  /** The vendor's embedding models, which the same key opens. */
+  readonly embeddings?: Embeddings;
+}
+
+export interface Embeddings {
+  /** Whose wire shapes `embed` takes and gives. */
+  readonly api: 'openai' | 'google';
+  /** USD per million tokens, or undefined where the model is not listed. */
+  priceOf(modelId: string): number | undefined;
+  embed(modelId: string, body: object, signal?: AbortSignal): Promise<{ reply: object; tokens: number | undefined }>;
 }
 
 /** The turn that an answer adds to the history. */
@@ -121,7 +160,11 @@ function keepLongInteger(_key: string, value: unknown, { source = '' }: { source
 }
 
 /** Sends a finished answer through a stream's callback. */
-export function emitAnswer(answer: Pick<Answer, 'text' | 'toolCalls'>, onDelta: (delta: Delta) => void): void {
+export function emitAnswer(
+  answer: Pick<Answer, 'text' | 'toolCalls' | 'deltas'>,
+  onDelta: (delta: Delta) => void,
+): void {
+  if (answer.deltas) return answer.deltas.forEach((delta) => onDelta(delta));
   if (answer.text !== '') onDelta({ type: 'text', text: answer.text });
   answer.toolCalls.forEach((call, index) => {
     onDelta({ type: 'tool-call', index, id: call.id, name: call.name });

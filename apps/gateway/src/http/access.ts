@@ -49,6 +49,10 @@ export class Access {
     return this.#clients.get(digest(key));
   }
 
+  get isShared(): boolean {
+    return this.#clients.size > 1;
+  }
+
   /** The caller of an endpoint that can spend money. */
   caller(headers: IncomingHttpHeaders): Client {
     if (headers.origin !== undefined) throw new Fault(403, 'browser_request', 'Requests from web pages are refused.');
@@ -80,7 +84,11 @@ function digest(key: string): string {
 }
 
 function presentedKeys(headers: IncomingHttpHeaders): (string | undefined)[] {
-  return [/^Bearer +(.*)/i.exec(headers.authorization ?? '')?.[1], headers['x-api-key']?.toString()];
+  return [
+    /^Bearer +(.*)/i.exec(headers.authorization ?? '')?.[1],
+    headers['x-api-key']?.toString(),
+    headers['x-goog-api-key']?.toString(),
+  ];
 }
 
 function basicPassword({ authorization = '' }: IncomingHttpHeaders): string {

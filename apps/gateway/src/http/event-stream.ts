@@ -13,18 +13,19 @@ export class EventStream {
     'cache-control': 'no-cache',
     'x-accel-buffering': 'no',
   };
+  keepAliveText = ': keep-alive\n\n';
   readonly #outgoing: ServerResponse;
   readonly #keepAlive: NodeJS.Timeout;
   #pending = '';
 
   constructor(outgoing: ServerResponse, keepAliveMs: number) {
     this.#outgoing = outgoing;
-    this.#keepAlive = setInterval(() => this.#write(': keep-alive\n\n'), keepAliveMs);
+    this.#keepAlive = setInterval(() => this.write(this.keepAliveText), keepAliveMs);
   }
 
   readonly send: Send = (data) => {
-    if (typeof data === 'string') return this.#write(`data: ${data}\n\n`);
-    this.#write(`${data.type ? `event: ${data.type}\n` : ''}data: ${JSON.stringify(data)}\n\n`);
+    if (typeof data === 'string') return this.write(`data: ${data}\n\n`);
+    this.write(`${data.type ? `event: ${data.type}\n` : ''}data: ${JSON.stringify(data)}\n\n`);
   };
 
   close(): void {
@@ -32,7 +33,7 @@ export class EventStream {
     if (this.#outgoing.headersSent && !this.#outgoing.writableEnded) this.#outgoing.end(this.#pending);
   }
 
-  #write(text: string): void {
+  write(text: string): void {
     if (!this.#outgoing.headersSent) this.#outgoing.writeHead(200, this.headers);
     // Events that arrived together leave in one write.
     if (this.#pending === '') process.nextTick(() => this.#flush());

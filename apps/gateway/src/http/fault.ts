@@ -7,6 +7,8 @@ export class Fault extends Error {
   readonly code: string;
   /** The request field at fault. */
   readonly param: string | undefined;
+  /** How long a vendor asked to be left alone. */
+  retryAfterSeconds: number | undefined;
 
   constructor(status: number, code: string, message: string, param?: string) {
     super(message);
@@ -33,6 +35,7 @@ const BY_ERROR_CODE: Record<ErrorCode, StatusAndCode> = {
 };
 
 const BY_MODEL_FAULT: Partial<Record<ModelFault, StatusAndCode>> = {
+  'no-credit': [402, 'insufficient_quota'],
   'rate-limit': [429, 'rate_limit_exceeded'],
   timeout: [504, 'upstream_timeout'],
   'cut-stream': [502, 'upstream_cut'],
@@ -40,13 +43,25 @@ const BY_MODEL_FAULT: Partial<Record<ModelFault, StatusAndCode>> = {
   'bad-request': [400, 'upstream_rejected'],
 };
 
+/** A stream that a vendor ended for these reasons may be asked for again, like a call that it turned away. */
+const BY_VENDOR_STATUS: Record<number, StatusAndCode> = {
+  429: [429, 'rate_limit_exceeded'],
+  503: [503, 'server_is_overloaded'],
+  529: [503, 'server_is_overloaded'],
+};
+
 export function faultOf(error: unknown): Fault {
   if (error instanceof Fault) return error;
   if (!(error instanceof DaaError)) return new Fault(500, INTERNAL_ERROR, 'The gateway failed. Its log has the cause.');
   const upstream = error.code === 'no-answer' && error.cause instanceof ModelError ? error.cause : error;
-  if (!(upstream instanceof ModelError)) return new Fault(...BY_ERROR_CODE[error.code], error.message);
+  if (!(upstream instanceof ModelError))
+    return new Fault(...BY_ERROR_CODE[error.code], error.message, /^request: (\S+): /.exec(error.message)?.[1]);
   // A vendor's own message may quote part of the gateway's key.
   if (upstream.fault === 'auth')
     return new Fault(502, 'upstream_auth', `${upstream.model}: the vendor did not accept the gateway's key`);
-  return new Fault(...(BY_MODEL_FAULT[upstream.fault] ?? BY_ERROR_CODE['model-failed']), upstream.message);
+  const { fault: kind, status = 0, retryAfterMs } = upstream;
+  const byStatus = kind === 'server' || kind === 'cut-stream' ? BY_VENDOR_STATUS[status] : undefined;
+  const fault = new Fault(...(byStatus ?? BY_MODEL_FAULT[kind] ?? BY_ERROR_CODE['model-failed']), upstream.message);
+  if (retryAfterMs) fault.retryAfterSeconds = Math.ceil(retryAfterMs / 1000);
+  return fault;
 }

@@ -1,10 +1,14 @@
-import { parseArguments, type Delta } from '@daa/spec';
+import { parseArguments, type Delta, type VendorDelta } from '@daa/spec';
+import type { Fields } from './protocol.ts';
 
-/** A stretch of text, or a tool call whose `text` is its arguments. */
+/** A stretch of text, a tool call whose `text` is its arguments, or a vendor's own block, which comes `whole`. */
 export interface Block {
   index: number;
   call?: { id: string; name: string };
   text: string;
+  whole?: Fields;
+  /** What the vendor added to the text or the call. */
+  fields?: Fields;
 }
 
 interface BlockWriter {
@@ -22,16 +26,23 @@ export class BlockSequence {
   readonly #blocks: Block[] = [];
   readonly #calls = new Map<number, Block>();
   #closed = 0;
+  /** The fields of a block of text that has been announced, and has no text yet. */
+  #announced: Fields | undefined;
 
   constructor(writer: BlockWriter) {
     this.#writer = writer;
   }
 
   write(delta: Delta): void {
-    if (delta.type === 'tool-call') {
-      this.#calls.set(delta.index, this.#add({ id: delta.id, name: delta.name }));
+    if (delta.type === 'vendor') {
+      this.#relay(delta);
+    } else if (delta.type === 'tool-call') {
+      this.#calls.set(delta.index, this.#add({ call: { id: delta.id, name: delta.name }, fields: delta.fields }));
     } else if (delta.text !== '') {
-      const block = delta.type === 'text' ? this.#textBlock() : this.#calls.get(delta.index);
+      const block =
+        delta.type === 'text'
+          ? (this.#openText ?? this.#add({ fields: this.#announced }))
+          : this.#calls.get(delta.index);
       if (block) this.#append(block, delta.text);
     }
   }
@@ -44,13 +55,21 @@ export class BlockSequence {
     return this.#blocks[this.#closed];
   }
 
-  #textBlock(): Block {
+  get #openText(): Block | undefined {
     const last = this.#blocks.at(-1);
-    return last && !last.call ? last : this.#add();
+    return last?.call || last?.whole || this.#announced ? undefined : last;
   }
 
-  #add(call?: Block['call']): Block {
-    const block = { index: this.#blocks.length, call, text: '' };
+  #relay(delta: VendorDelta): void {
+    const text = this.#openText;
+    if (delta.kind === 'block') this.#add({ whole: delta.fields });
+    else if (delta.kind === 'text-start') this.#announced = delta.fields;
+    else if (delta.kind === 'text-fields' && text) text.fields = { ...text.fields, ...delta.fields };
+  }
+
+  #add(content: Pick<Block, 'call' | 'whole' | 'fields'>): Block {
+    const block = { index: this.#blocks.length, text: '', ...content };
+    this.#announced = undefined;
     const before = this.#current;
     this.#blocks.push(block);
     if (!before) this.#writer.open(block);

@@ -1,35 +1,8 @@
 // What Chat Completions and Responses have in common.
 import type { Usage } from '@daa/spec';
-import { z } from 'zod';
 import type { Fault } from '../http/fault.ts';
-import { flag, jsonObject, only, opaque, optionalText } from './fields.ts';
 
-export const openAiVendorFields = {
-  metadata: opaque,
-  user: opaque,
-  safety_identifier: opaque,
-  prompt_cache_key: opaque,
-  prompt_cache_retention: opaque,
-  // The other tiers have other prices, which would make the bill wrong.
-  service_tier: only('auto', 'default'),
-};
-
-export const functionFields = {
-  name: z.string().min(1),
-  description: optionalText,
-  parameters: jsonObject.nullish(),
-  strict: flag,
-};
-
-export const jsonSchemaFields = {
-  name: optionalText,
-  description: optionalText,
-  schema: jsonObject.nullish(),
-  strict: flag,
-};
-
-export const toolMode = z.enum(['auto', 'none', 'required']);
-export const imageDetail = z.enum(['auto', 'low', 'high']).nullish();
+export const OPENAI_HEADERS = /^(x-)?(openai|codex)-/;
 
 const ERROR_TYPES: Record<number, string> = {
   401: 'authentication_error',

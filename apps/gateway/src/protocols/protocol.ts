@@ -1,9 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
-import type { Answer, Delta, ModelRequest, NativeTurn } from '@daa/spec';
-import type { Send } from '../http/event-stream.ts';
+import type { Answer, Delta, ModelRequest, NativeTurn, VendorDelta } from '@daa/spec';
+import type { EventStream } from '../http/event-stream.ts';
 import type { Fault } from '../http/fault.ts';
 import type { Memory } from '../state/stores.ts';
+
+export type Fields = Record<string, unknown>;
 
 /** What a request cost, counting every call. An amount is null when a model has no price. */
 export interface Bill {
@@ -28,7 +30,7 @@ export interface Call {
   streamed: boolean;
   request: ModelRequest;
   reply(answer: Answer, model: string): object | Promise<object>;
-  stream(send: Send): ReplyStream;
+  stream(events: EventStream): ReplyStream;
 }
 
 export interface Protocol {
@@ -44,6 +46,13 @@ export function newId(prefix: string): string {
 
 export function unixSeconds(): number {
   return Math.floor(Date.now() / 1000);
+}
+
+/** What the vendor said in the client's own wire shape. */
+export function relayed({ deltas = [] }: Answer, kind: VendorDelta['kind']): Fields[] {
+  return deltas.flatMap((delta) =>
+    delta.type === 'vendor' && delta.kind === kind && 'fields' in delta ? [delta.fields] : [],
+  );
 }
 
 /** An answer's native blocks, if a client of this API can read them. */

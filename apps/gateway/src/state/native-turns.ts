@@ -13,7 +13,19 @@ import {
 import type { Memory } from './stores.ts';
 
 export async function rememberNativeTurn(request: ModelRequest, answer: Answer, memory: Memory): Promise<void> {
-  if (answer.native) await memory.set(keyOf(messageOf(answer), request.messages.at(-1)), JSON.stringify(answer.native));
+  if (answer.native)
+    await memory.set(keyOf(turnAsSent(answer), request.messages.at(-1)), JSON.stringify(answer.native));
+}
+
+/** A client of the vendor's own API is given each block of text apart, and sends them back so. */
+function turnAsSent(answer: Answer): AssistantMessage {
+  if (!answer.deltas) return messageOf(answer);
+  const texts = [''];
+  for (const delta of answer.deltas) {
+    if (delta.type === 'text') texts[texts.length - 1] += delta.text;
+    else if (delta.type === 'vendor' && delta.kind === 'text-start') texts.push('');
+  }
+  return { ...messageOf(answer), content: texts.filter(Boolean).join('\n') };
 }
 
 /** Blocks that the client sent and the gateway does not know are offered to `presumedModelId` alone. */

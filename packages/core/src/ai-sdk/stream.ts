@@ -25,7 +25,8 @@ export function streamStep(
       } else if (delta.type === 'tool-call') {
         callIds[delta.index] = delta.id;
         send({ type: 'tool-input-start', id: delta.id, toolName: delta.name });
-      } else send({ type: 'tool-input-delta', id: callIds[delta.index]!, delta: delta.text });
+      } else if (delta.type === 'tool-arguments')
+        send({ type: 'tool-input-delta', id: callIds[delta.index]!, delta: delta.text });
     };
     const onChosen = (modelId: string): void => send({ type: 'response-metadata', modelId });
 

@@ -40,7 +40,8 @@ export interface WorstCase {
 
 /** The most that a prompt and each output token can cost, whichever tier and cache rate apply. */
 export function worstCase(model: Model, price: Price, prompt: Prompt): WorstCase {
-  const tokens = Math.min(prompt.mostTokens, model.capabilities.contextTokens ?? Infinity);
+  const { rateFactor, choices, promptTokens, feesUsd } = prompt.extras;
+  const tokens = Math.min(prompt.mostTokens + promptTokens, model.capabilities.contextTokens ?? Infinity);
   const reachable = [price, ...(price.tiers ?? []).filter((tier) => tokens > tier.aboveTokens)];
   const promptRates = reachable.flatMap((rates) => [
     rates.input,
@@ -49,8 +50,8 @@ export function worstCase(model: Model, price: Price, prompt: Prompt): WorstCase
     prompt.longCache ? (rates.longCacheWrite ?? 0) : 0,
   ]);
   return {
-    promptUsd: (tokens * Math.max(...promptRates)) / 1e6,
-    outputTokenUsd: Math.max(...reachable.map((rates) => rates.output)) / 1e6,
+    promptUsd: (rateFactor * tokens * Math.max(...promptRates)) / 1e6 + feesUsd,
+    outputTokenUsd: (rateFactor * choices * Math.max(...reachable.map((rates) => rates.output))) / 1e6,
   };
 }
 

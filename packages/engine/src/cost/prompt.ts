@@ -1,5 +1,6 @@
 import { crc32 } from 'node:zlib';
 import {
+  cacheMarksOf,
   countImages,
   estimatePromptTokens,
   traceOf,
@@ -7,6 +8,8 @@ import {
   type Message,
   type ModelRequest,
   type Trace,
+  worstExtrasOf,
+  type WorstExtras,
 } from '@daa/spec';
 
 /** A token is at least one byte, and the estimate takes four bytes for one. */
@@ -33,6 +36,7 @@ export class Prompt {
   #trace?: Trace;
   #tokens?: number;
   #mostTokens?: number;
+  #extras?: WorstExtras;
   #hasImages?: boolean;
   #breakpoints?: CacheControl[];
   #prefixes?: Prefixes;
@@ -54,13 +58,17 @@ export class Prompt {
     return (this.#mostTokens ??= this.tokens * MOST_TOKENS_PER_ESTIMATED + mostHiddenTokens(this.request));
   }
 
+  get extras(): WorstExtras {
+    return (this.#extras ??= worstExtrasOf(this.request));
+  }
+
   get hasImages(): boolean {
     return (this.#hasImages ??= countImages(this.request.messages) > 0);
   }
 
   /** The request's cache breakpoints. */
   get breakpoints(): CacheControl[] {
-    return (this.#breakpoints ??= breakpointsOf(this.request));
+    return (this.#breakpoints ??= cacheMarksOf(this.request));
   }
 
   /** Whether the request asks for a one-hour cache. */
@@ -71,21 +79,6 @@ export class Prompt {
   get prefixes(): Prefixes {
     return (this.#prefixes ??= prefixesOf(this.request));
   }
-}
-
-function breakpointsOf({ messages, tools, vendorFields }: ModelRequest): CacheControl[] {
-  const breakpoints: CacheControl[] = [];
-  const collect = ({ cache_control: breakpoint }: { cache_control?: CacheControl }): void => {
-    if (breakpoint) breakpoints.push(breakpoint);
-  };
-  collect(vendorFields?.anthropic ?? {});
-  tools?.forEach(collect);
-  for (const message of messages) {
-    if (Array.isArray(message.content)) message.content.forEach(collect);
-    if (message.role === 'assistant') message.tool_calls?.forEach(collect);
-    if (message.role === 'tool') collect(message);
-  }
-  return breakpoints;
 }
 
 function mostHiddenTokens({ messages, tools, responseFormat, vendorFields }: ModelRequest): number {

@@ -1,4 +1,4 @@
-import { DaaError, InputError, ModelError, type Action, type Model } from '@daa/spec';
+import { nativePartsOf, DaaError, InputError, ModelError, type Action, type Model } from '@daa/spec';
 import type { Prompt } from '../cost/prompt.ts';
 import { leastUsd, outputLimit, overBudget } from '../cost/quote.ts';
 import { isRejected, votersOf, type StepCandidate } from './examine.ts';
@@ -41,7 +41,12 @@ function inability(model: Model, prompt: Prompt, sample: number, isLastResort: b
     const needed = prompt.tokens + (outputLimit(model, prompt) ?? UNSTATED_OUTPUT_TOKENS);
     if (needed > contextTokens * (isLastResort ? LAST_RESORT_SLACK : 1)) return 'context-window';
   }
-  return model.declines?.(request, sample);
+  if (request.source?.actsAtVendor && !isLastResort) return 'acts-at-vendor';
+  if (model.declines) return model.declines(request, sample);
+  // A user's own model knows nothing of what only a vendor's API carries.
+  const required = request.source?.requires?.[0];
+  if (required) return `it does not take "${required}"`;
+  return nativePartsOf(request.messages).some(({ isOptional }) => !isOptional) ? 'it does not read files' : undefined;
 }
 
 export function canAfford({ conditions }: StepFacts, models: readonly Model[], prompt: Prompt): boolean {

@@ -147,7 +147,7 @@ function billFailure(record: CallRecord, { model, prompt }: Call, cause: unknown
   if (usage) {
     record.usage = usage;
     record.costUsd = model.price && costOf(model.price, usage);
-    record.estimated = true;
+    if (!(error instanceof ModelError && error.usageIsReported)) record.estimated = true;
   }
   return error;
 }

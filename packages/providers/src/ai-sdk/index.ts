@@ -1,6 +1,7 @@
 import type { LanguageModelV4, LanguageModelV4CallOptions } from '@ai-sdk/provider';
 import { InputError, type Model } from '@daa/spec';
-import { withVendorFields, type Adapter } from '../core/adapter.ts';
+import type { Adapter } from '../core/adapter.ts';
+import { withVendorFields } from '../core/json.ts';
 import { callIdRuleFor } from '../core/identifiers.ts';
 import { remoteModel } from '../core/remote-model.ts';
 import type { ModelSettings } from '../core/settings.ts';
@@ -22,16 +23,23 @@ export function fromAiSdk(languageModel: LanguageModelV4, settings: ModelSetting
       options: withVendorFields(encodeRequest(request), request.vendorFields?.['ai-sdk']),
       stream,
     }),
-    async send({ options, stream }, draft, abortSignal) {
+    async send({ options, stream }, draft, { signal: abortSignal }) {
       if (stream) await readStream((await languageModel.doStream({ ...options, abortSignal })).stream, draft);
       else readResult(await languageModel.doGenerate({ ...options, abortSignal }), draft);
     },
   };
-  const connection = { adapterFor: () => adapter, secrets: [] };
+  const connection = { adapters: { 'ai-sdk': adapter }, secrets: [] };
   // A provider is named like "anthropic.messages".
   const vendor = provider.replace(/\..*/, '');
   return remoteModel(
-    { provider: vendor, modelId, capabilities: {}, connect: () => Promise.resolve(connection) },
+    {
+      provider: vendor,
+      listedUnder: vendor,
+      modelId,
+      capabilities: {},
+      apiFor: () => 'ai-sdk',
+      connect: () => Promise.resolve(connection),
+    },
     settings,
   );
 }

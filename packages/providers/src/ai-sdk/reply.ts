@@ -7,13 +7,15 @@ import type {
   LanguageModelV4Usage,
 } from '@ai-sdk/provider';
 import { parseArguments, usageOf, type FinishReason, type Usage } from '@daa/spec';
-import { withVendorFields } from '../core/adapter.ts';
+import { withVendorFields } from '../core/json.ts';
 import type { Draft, DraftCall } from '../core/draft.ts';
+import { isFailedFinish } from '../core/failures.ts';
 import type { AssistantPart } from './request.ts';
 
 type Ending = Pick<LanguageModelV4GenerateResult, 'usage' | 'finishReason'>;
 
-const FINISH_REASONS = new Map<string, FinishReason>([
+const FINISH_REASONS = new Map<string, FinishReason | 'failed'>([
+  ['error', 'failed'],
   ['stop', 'stop'],
   ['tool-calls', 'tool-calls'],
   ['length', 'length'],
@@ -71,7 +73,7 @@ export async function readStream(stream: AsyncIterable<LanguageModelV4StreamPart
         break;
       case 'reasoning-delta':
         extend('reasoning', part, part.delta);
-        draft.reasoning += part.delta;
+        draft.addReasoning(part.delta);
         break;
       case 'tool-input-start':
         if (!part.providerExecuted) calls.set(part.id, draft.addCall(part.id, part.toolName));
@@ -99,7 +101,8 @@ function readEnding({ usage, finishReason }: Ending, content: LanguageModelV4Con
   const blocks = content.flatMap(promptPartOf);
   if (blocks.some((part) => part.type === 'reasoning' || part.providerOptions)) draft.nativeBlocks = blocks;
   draft.usage = disjointUsage(usage);
-  draft.finish(FINISH_REASONS.get(finishReason.unified) ?? 'other', finishReason.raw);
+  const { unified, raw } = finishReason;
+  draft.finish(isFailedFinish(raw) ? 'failed' : (FINISH_REASONS.get(unified) ?? 'other'), raw);
 }
 
 /** What a provider gives as metadata, such as a signature, it takes back as options. */

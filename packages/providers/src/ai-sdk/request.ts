@@ -16,7 +16,7 @@ import {
   type ModelRequest,
   type ToolMessage,
 } from '@daa/spec';
-import { filledPartsOf, moveToolImages, partsOf } from '../core/history.ts';
+import { filledPartsOf, partsOf } from '../core/history.ts';
 import { imageSourceOf } from '../core/images.ts';
 import { weave, type BlockReader } from '../core/native-turns.ts';
 import { alternate, argumentsObject } from '../core/turns.ts';
@@ -26,7 +26,7 @@ export type AssistantPart = Extract<LanguageModelV4Message, { role: 'assistant' 
 export function encodeRequest(request: ModelRequest): LanguageModelV4CallOptions {
   const { responseFormat: format, stop } = request;
   return {
-    prompt: encodePrompt(moveToolImages(request.messages)),
+    prompt: encodePrompt(request.messages),
     tools: request.tools?.map(({ function: { name, description, parameters, strict }, cache_control }) => ({
       type: 'function',
       name,
@@ -98,7 +98,11 @@ function encodeResult(message: ToolMessage, toolName: string): LanguageModelV4To
 
 function encodePart(part: ContentPart): LanguageModelV4TextPart | LanguageModelV4FilePart {
   const options = cacheOptions(part.cache_control);
-  if (part.type === 'text') return { type: 'text', text: part.text, ...options };
+  if (part.type === 'text')
+    return {
+      ...((part.native?.block as LanguageModelV4FilePart | undefined) ?? { type: 'text', text: part.text }),
+      ...options,
+    };
   const image = imageSourceOf(part);
   const data: LanguageModelV4FilePart['data'] =
     'url' in image ? { type: 'url', url: new URL(image.url) } : { type: 'data', data: image.base64 };

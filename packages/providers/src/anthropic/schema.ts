@@ -1,6 +1,6 @@
 import { transformJSONSchema } from '@anthropic-ai/sdk/lib/transform-json-schema';
 import type { JsonSchema } from '@daa/spec';
-import { isRecord } from '../core/adapter.ts';
+import { isRecord } from '../core/json.ts';
 
 /** A schema in the subset that Claude enforces, or undefined where that subset would change what it means. */
 export function strictSchema(schema: JsonSchema | undefined): JsonSchema | undefined {

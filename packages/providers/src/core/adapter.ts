@@ -1,7 +1,8 @@
-import type { ModelRequest, NativeTurn } from '@daa/spec';
+import type { Api, ModelRequest, NativeTurn } from '@daa/spec';
 import type { Draft } from './draft.ts';
 import type { Feature } from './features.ts';
 import type { CallIdRule } from './identifiers.ts';
+import type { Transport } from './transport.ts';
 
 export interface Plan {
   stream: boolean;
@@ -9,36 +10,43 @@ export interface Plan {
   without: ReadonlySet<Feature>;
 }
 
+export interface Sending {
+  signal?: AbortSignal;
+  /** Added to those of the connection. */
+  headers?: Record<string, string>;
+}
+
 /** One vendor API: all that a provider must supply. Retries, time-outs, histories and costs are shared. */
 export interface Adapter<Body = unknown> {
-  api: NativeTurn['api'];
+  api: Api;
   endpoint: string;
   callIds: CallIdRule;
+  /** Whether a tool's result may hold images and documents. */
+  hasRichResults?: boolean;
   /** What the model is known not to take, with this request. */
   lacks(request: ModelRequest): Feature[];
-  /** The part of another model's native turn that this one can still use. */
-  salvage?(turn: NativeTurn): NativeTurn | undefined;
+  /** The part of another model's turn, made through the same API, that this one can still use. */
+  salvage?(blocks: NativeTurn['blocks']): NativeTurn['blocks'];
   encode(request: ModelRequest, plan: Plan): Body;
   /** Makes one call, with no retry, and writes the reply to the draft. */
-  send(body: Body, draft: Draft, signal: AbortSignal): Promise<void>;
+  send(body: Body, draft: Draft, sending: Sending): Promise<void>;
+  countTokens?(body: Body, sending: Sending): Promise<unknown>;
 }
 
 export interface Connection {
-  adapterFor(request: ModelRequest): Adapter;
+  adapters: Partial<Record<Api, Adapter>>;
+  /** For the vendor's other endpoints. */
+  transport?: Transport;
   /** Kept out of error messages. */
   secrets: (string | null | undefined)[];
 }
 
-/** Adds a request's `vendorFields`. Objects are merged, so that one nested field does not erase its neighbours. */
-export function withVendorFields<Body extends object>(body: Body, fields: Record<string, unknown> | undefined): Body {
-  if (!fields) return body;
-  const merged = Object.entries(fields).map(([name, value]) => {
-    const own: unknown = body[name as keyof Body];
-    return [name, isRecord(own) && isRecord(value) ? withVendorFields(own, value) : value];
-  });
-  return { ...body, ...(Object.fromEntries(merged) as object) };
-}
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
+/** How a model is reached. */
+export interface Line {
+  /** The vendor's name or base URL under which the catalogue lists the model. */
+  listedUnder: string;
+  /** The API for a request. It is known before the SDK is loaded. */
+  apiFor(request: ModelRequest, without?: ReadonlySet<Feature>): Api;
+  /** Loads the SDK and makes a client, on first use. */
+  connect(): Promise<Connection>;
 }

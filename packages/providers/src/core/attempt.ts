@@ -1,26 +1,34 @@
-import type { Draft, Reply } from './draft.ts';
 import { failureOf, type Failure } from './failures.ts';
 
-type Outcome = { reply: Reply } | { failure: Failure };
+type Outcome<Result> = { result: Result } | { failure: Failure };
+
+/** A reply on its way. */
+export interface Watched {
+  hasBegun: boolean;
+  hasOutput: boolean;
+  onProgress?: () => void;
+  /** Called once the attempt is over, after which nothing more may be passed on. */
+  detach?(): void;
+}
 
 export const ABORTED: Failure = { fault: 'aborted', message: 'the call was aborted', isBilled: false };
-const UNFINISHED: Failure = { fault: 'cut-stream', message: 'the reply ended before it was complete', isBilled: true };
 
 /** Makes one call. It ends on an abort or a time-out even where the client ignores its signal. */
-export function attempt(
-  send: (signal: AbortSignal) => Promise<void>,
-  draft: Draft,
+export function attempt<Result>(
+  send: (signal: AbortSignal) => Promise<Outcome<Result>>,
+  watched: Watched,
   timeoutMs: number,
   signal: AbortSignal | undefined,
-): Promise<Outcome> {
+): Promise<Outcome<Result>> {
   if (signal?.aborted) return Promise.resolve({ failure: ABORTED });
   return new Promise((resolve) => {
     const startedAt = performance.now();
     const controller = new AbortController();
-    const end = (outcome: Outcome): void => {
+    const end = (outcome: Outcome<Result>): void => {
       clearTimeout(timer);
       signal?.removeEventListener('abort', onAbort);
-      draft.onDelta = draft.onProgress = undefined;
+      watched.onProgress = undefined;
+      watched.detach?.();
       resolve(outcome);
       if ('failure' in outcome) controller.abort();
     };
@@ -29,13 +37,9 @@ export function attempt(
       end({ failure: { fault: 'timeout', message: `nothing arrived for ${timeoutMs} ms`, isBilled: true } });
     }, timeoutMs);
     signal?.addEventListener('abort', onAbort);
-    draft.onProgress = () => timer.refresh();
-
-    send(controller.signal)
-      .then(() => {
-        const reply = draft.close();
-        end(reply ? { reply } : { failure: UNFINISHED });
-      })
-      .catch((error: unknown) => end({ failure: failureOf(error, draft.hasBegun, performance.now() - startedAt) }));
+    watched.onProgress = () => timer.refresh();
+    send(controller.signal).then(end, (error) =>
+      end({ failure: failureOf(error, watched, performance.now() - startedAt) }),
+    );
   });
 }

@@ -1,17 +1,22 @@
 import type {
+  Api,
   AssistantMessage,
   ContentPart,
   Message,
   MessageToolCall,
   ModelRequest,
   NativeTurn,
+  SystemMessage,
   ToolMessage,
   UserMessage,
 } from '@daa/spec';
+import { documentBlock, documentOf } from './documents.ts';
 import { callIdMapper, portableToolName, type CallIdRule } from './identifiers.ts';
 
 export interface Destination {
+  api: Api;
   callIds: CallIdRule;
+  hasRichResults?: boolean;
   /** The native turn that the destination can read back, if any. */
   nativeFor(message: AssistantMessage): NativeTurn | undefined;
 }
@@ -34,7 +39,9 @@ export function handOver(request: ModelRequest, destination: Destination): Model
     function: { name: portableToolName(call.function.name), arguments: call.function.arguments },
   });
 
-  for (const message of request.messages) {
+  for (const given of request.messages) {
+    const message = withOwnParts(given, destination.api);
+    if (!message) continue;
     if (message.role === 'assistant') {
       const calls = message.tool_calls?.length ? message.tool_calls.map(handOverCall) : undefined;
       messages.push({ ...message, tool_calls: calls, native: destination.nativeFor(message) });
@@ -51,11 +58,31 @@ export function handOver(request: ModelRequest, destination: Destination): Model
       else messages[place] = { ...message, tool_call_id: (messages[place] as ToolMessage).tool_call_id };
     } else messages.push(message);
   }
-  return { ...request, messages, ...handOverTools(request) };
+  return {
+    ...request,
+    messages: destination.hasRichResults ? messages : moveToolFiles(messages),
+    ...handOverTools(request, destination.api),
+  };
 }
 
-function handOverTools({ tools, toolChoice }: ModelRequest): Partial<ModelRequest> {
-  if (!tools?.length) return { tools: undefined, toolChoice: undefined, parallelToolCalls: undefined };
+/** Another API's block becomes this one's, if it is a PDF, or else its text. A message that leaves nothing goes. */
+function withOwnParts(message: Message, api: Api): Message | undefined {
+  const isForeign = (part: ContentPart): boolean => part.type === 'text' && !!part.native && part.native.api !== api;
+  if (!Array.isArray(message.content) || !message.content.some(isForeign)) return message;
+  const content = message.content.flatMap((part): ContentPart[] => {
+    if (part.type !== 'text' || !isForeign(part)) return [part];
+    const pdf = documentOf(part.native!);
+    return pdf || part.text ? [{ ...part, native: pdf && { api, block: documentBlock(api, pdf) } }] : [];
+  });
+  const isEmptied = content.length === 0 && message.role !== 'tool' && message.role !== 'assistant';
+  return isEmptied ? undefined : ({ ...message, content } as Message);
+}
+
+function handOverTools({ tools, toolChoice, vendorFields }: ModelRequest, api: Api): Partial<ModelRequest> {
+  if (!tools?.length) {
+    if (vendorFields?.[api]?.tools) return { tools: undefined };
+    return { tools: undefined, toolChoice: undefined, parallelToolCalls: undefined };
+  }
   return {
     tools: tools.map((tool) => ({
       ...tool,
@@ -70,6 +97,10 @@ function orphanAsUserMessage(result: ToolMessage): UserMessage {
   return { role: 'user', content: [{ type: 'text', text: 'Result of an earlier tool call:' }, ...partsOf(result)] };
 }
 
+export function isSystem(message: Message): message is SystemMessage {
+  return message.role === 'system' || message.role === 'developer';
+}
+
 export function partsOf({ content }: Message): ContentPart[] {
   if (typeof content !== 'string') return content ?? [];
   return content === '' ? [] : [{ type: 'text', text: content }];
@@ -77,20 +108,30 @@ export function partsOf({ content }: Message): ContentPart[] {
 
 /** For APIs that reject blank text. */
 export function filledPartsOf(message: Message): ContentPart[] {
-  return partsOf(message).filter((part) => part.type !== 'text' || /\S/.test(part.text));
+  return partsOf(message).filter((part) => part.type !== 'text' || part.native || /\S/.test(part.text));
 }
 
-/** For APIs whose tool results hold only text: moves their images to a user message after the turn's last result. */
-export function moveToolImages(messages: readonly Message[]): Message[] {
+export function isPlainText(part: ContentPart): boolean {
+  return part.type === 'text' && !part.native;
+}
+
+/** The block that stands for a whole message, where it has one. */
+export function itemOf({ content }: Message): Record<string, unknown> | undefined {
+  const first = Array.isArray(content) ? content[0] : undefined;
+  return first?.type === 'text' && first.native?.isItem ? first.native.block : undefined;
+}
+
+/** For APIs whose tool results hold only text: moves their files to a user message after the turn's last result. */
+function moveToolFiles(messages: readonly Message[]): Message[] {
   const moved: Message[] = [];
-  let images: ContentPart[] = [];
+  let files: ContentPart[] = [];
   for (const [index, message] of messages.entries()) {
     moved.push(message);
     if (message.role !== 'tool') continue;
-    images.push(...partsOf(message).filter(({ type }) => type === 'image_url'));
-    if (images.length === 0 || messages[index + 1]?.role === 'tool') continue;
-    moved.push({ role: 'user', content: [{ type: 'text', text: 'Images from the tool results:' }, ...images] });
-    images = [];
+    files.push(...partsOf(message).filter((part) => !isPlainText(part)));
+    if (files.length === 0 || messages[index + 1]?.role === 'tool') continue;
+    moved.push({ role: 'user', content: [{ type: 'text', text: 'Files from the tool results:' }, ...files] });
+    files = [];
   }
   return moved;
 }

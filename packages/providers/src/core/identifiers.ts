@@ -3,9 +3,11 @@ import { hash } from 'node:crypto';
 /** The tool-call ids that an API accepts. */
 export type CallIdRule = RegExp;
 
+export const SHORT_CALL_ID: CallIdRule = /^[a-zA-Z0-9]{9}$/;
+
 /** For an API that many vendors serve: OpenAI's length with Anthropic's characters, or else Mistral's own form. */
 export function callIdRuleFor(modelId: string): CallIdRule {
-  return /stral|[mp]ixtral/i.test(modelId) ? /^[a-zA-Z0-9]{9}$/ : /^[\w-]{1,40}$/;
+  return /stral|[mp]ixtral/i.test(modelId) ? SHORT_CALL_ID : /^[\w-]{1,40}$/;
 }
 
 /** Nine letters and digits pass every vendor's rule, Mistral's being the strictest. */

@@ -1,9 +1,18 @@
 import type { Answer, AssistantMessage, NativeTurn } from '@daa/spec';
 import { LRUCache } from 'lru-cache';
 
+/** Google's documented stand-in, for a call that this model did not make. */
+export const PLACEHOLDER_SIGNATURE = 'skip_thought_signature_validator';
+
 /** Whether the turn came from this model on this server. A turn that a client supplied names neither. */
-export function isOwnTurn(turn: NativeTurn, api: NativeTurn['api'], endpoint: string, model: string): boolean {
-  return turn.api === api && (turn.endpoint ?? endpoint) === endpoint && (turn.model ?? model) === model;
+export function isOwnTurn(turn: NativeTurn, endpoint: string, model: string): boolean {
+  return (turn.endpoint ?? endpoint) === endpoint && (turn.model ?? model) === model;
+}
+
+/** Whether a block is a model's reasoning, which is signed or encrypted for that model alone. */
+export function isThinking(block: unknown): boolean {
+  const { type } = block as { type?: unknown };
+  return type === 'thinking' || type === 'redacted_thinking' || type === 'reasoning';
 }
 
 export interface BlockReader<Block> {
@@ -30,14 +39,17 @@ export function weave<Block>(
   const joined = (blocks: Block[]): string => blocks.map((block) => reader.textIn(block)).join('');
   const nativeTexts = native.filter(isText);
   const nativeCalls = native.filter((block) => reader.isCall(block));
-  if (joined(nativeTexts) !== joined(texts) || nativeCalls.length !== calls.length)
+  const [written, now] = [joined(nativeTexts), joined(texts)];
+  // Blocks of text are joined with line breaks on their way through other APIs.
+  const isEdited = written !== now && written.replaceAll('\n', '') !== now.replaceAll('\n', '');
+  if (isEdited || nativeCalls.length !== calls.length)
     return [...native.filter((block) => !isText(block) && !reader.isCall(block)), ...texts, ...calls];
 
   const current = new Map(nativeCalls.map((block, index) => [block, calls[index]]));
   if (nativeTexts.length === texts.length) nativeTexts.forEach((block, index) => current.set(block, texts[index]));
   return native.map((block) => {
-    const now = current.get(block);
-    return now ? reader.update(block, now) : block;
+    const update = current.get(block);
+    return update ? reader.update(block, update) : block;
   });
 }
 

@@ -10,6 +10,8 @@ export interface ModelSettings {
   timeoutMs?: number;
   /** How often a call that was turned away unbilled is sent again. Two by default. */
   maxRetries?: number;
+  /** Set to false to add no cache marks to a request for Claude. */
+  cacheMarks?: boolean;
 }
 
 export interface VendorSettings<Client> extends ModelSettings {

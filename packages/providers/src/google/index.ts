@@ -5,10 +5,11 @@ import type { Adapter, Connection } from '../core/adapter.ts';
 import { requireKey } from '../core/keys.ts';
 import { remoteModel } from '../core/remote-model.ts';
 import { endpointOf, type VendorSettings } from '../core/settings.ts';
+import type { Transport } from '../core/transport.ts';
 import { lackedFeatures, outputLimitOf } from './models.ts';
 import { readResponse } from './reply.ts';
-import { encodeRequest } from './request.ts';
-import { genAiTransport, generativeAiTransport, type GeminiCall, type Transport } from './transports.ts';
+import { encodeRequest, salvage } from './request.ts';
+import { genAiTransport, generativeAiTransport, type GeminiCall, type GeminiTransport } from './transports.ts';
 
 /** `client` is of either SDK. The older one has no base URL or headers of its own, so it takes them from here. */
 export type GoogleSettings = VendorSettings<GoogleGenAI | GoogleGenerativeAI>;
@@ -19,14 +20,27 @@ const GEMINI_URL = 'https://generativelanguage.googleapis.com';
 export function google(modelId: string, settings: GoogleSettings = {}): Model {
   const connect = async (): Promise<Connection> => {
     const transport = await transportFor(modelId, settings);
-    const adapter = geminiAdapter(modelId, transport);
-    return { adapterFor: () => adapter, secrets: [transport.apiKey] };
+    const { baseUrl, apiKey } = transport;
+    const { directTransport } = await import('../core/http.ts');
+    const direct = apiKey ? directTransport(baseUrl, { 'x-goog-api-key': apiKey, ...settings.headers }) : undefined;
+    return { adapters: { google: geminiAdapter(modelId, transport, direct) }, transport: direct, secrets: [apiKey] };
   };
   const capabilities = { maxOutputTokens: outputLimitOf(modelId) };
-  return remoteModel({ provider: 'google', modelId, capabilities, connect }, settings);
+  return remoteModel(
+    {
+      provider: 'google',
+      listedUnder: 'google',
+      modelId,
+      capabilities,
+      embeds: 'google',
+      apiFor: () => 'google',
+      connect,
+    },
+    settings,
+  );
 }
 
-async function transportFor(modelId: string, settings: GoogleSettings): Promise<Transport> {
+async function transportFor(modelId: string, settings: GoogleSettings): Promise<GeminiTransport> {
   const { client, headers } = settings;
   // Both SDKs add the version themselves.
   const baseUrl = settings.baseUrl?.replace(/\/(v1(beta)?\/?)?$/, '') ?? GEMINI_URL;
@@ -35,12 +49,16 @@ async function transportFor(modelId: string, settings: GoogleSettings): Promise<
 
   const apiKey = requireKey(settings.apiKey, 'GEMINI_API_KEY', 'GOOGLE_API_KEY');
   const sdk = await importOptional(() => import('@google/genai'), 'npm install @google/genai');
-  const { patientFetch } = await import('../core/patient-fetch.ts');
+  const { patientFetch } = await import('../core/http.ts');
   const httpOptions = { baseUrl, headers, apiVersion: 'v1beta' };
   return genAiTransport(new sdk.GoogleGenAI({ apiKey, vertexai: false, httpOptions }), modelId, patientFetch);
 }
 
-function geminiAdapter(modelId: string, transport: Transport): Adapter<GeminiCall> {
+function geminiAdapter(
+  modelId: string,
+  transport: GeminiTransport,
+  direct: Transport | undefined,
+): Adapter<GeminiCall> {
   return {
     api: 'google',
     endpoint: endpointOf(transport.baseUrl),
@@ -49,11 +67,18 @@ function geminiAdapter(modelId: string, transport: Transport): Adapter<GeminiCal
     lacks: (request) => lackedFeatures(modelId, request),
     encode: (request, plan) => ({
       body: encodeRequest(modelId, request, plan),
-      vendorFields: request.vendorFields?.google,
+      isExtended: request.source?.api === 'google' || request.vendorFields?.google !== undefined,
       stream: plan.stream,
     }),
-    async send(call, draft, signal) {
-      await readResponse(await transport.send(call, signal), draft);
+    salvage,
+    async send(call, draft, sending) {
+      await readResponse(await transport.send(call, sending), draft);
+    },
+    async countTokens({ body }, sending) {
+      const model = `models/${modelId}`;
+      const prompt = { generateContentRequest: { model, ...body } };
+      return (await direct?.post<{ totalTokens?: number }>(`/v1beta/${model}:countTokens`, prompt, sending))
+        ?.totalTokens;
     },
   };
 }

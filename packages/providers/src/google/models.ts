@@ -1,4 +1,4 @@
-// What Gemini models take. A server that disagrees is believed: see core/features.ts.
+// What Gemini models take. A server that disagrees is believed: see core/refusals.ts.
 import type { ModelRequest } from '@daa/spec';
 import type { Feature } from '../core/features.ts';
 

@@ -1,5 +1,10 @@
-import { usageOf, type FinishReason, type Usage } from '@daa/spec';
-import type { GenerateContentResponse, GenerateContentResponseUsageMetadata, Part } from '@google/genai';
+import { toolFeeUsd, usageOf, type FinishReason, type Usage } from '@daa/spec';
+import type {
+  GenerateContentResponse,
+  GenerateContentResponseUsageMetadata,
+  ModalityTokenCount,
+  Part,
+} from '@google/genai';
 import type { Draft } from '../core/draft.ts';
 
 export type GeminiResponse = Pick<
@@ -7,7 +12,7 @@ export type GeminiResponse = Pick<
   'candidates' | 'promptFeedback' | 'responseId' | 'usageMetadata'
 >;
 
-const REFUSALS = /SAFETY|RECITATION|BLOCKLIST|PROHIBITED_CONTENT|SPII|MODEL_ARMOR/;
+const REFUSALS = /SAFETY|RECITATION|BLOCKLIST|PROHIBITED_CONTENT|SPII|MODEL_ARMOR|LANGUAGE|ESCALATION|PUP_LIMITED/;
 
 /** Reads the chunks of a stream, or a whole reply as its only chunk. */
 export async function readResponse(
@@ -15,11 +20,17 @@ export async function readResponse(
   draft: Draft,
 ): Promise<void> {
   const parts: Part[] = [];
-  for await (const { candidates, promptFeedback, responseId, usageMetadata } of chunks) {
-    const { content, finishReason, logprobsResult } = candidates?.[0] ?? {};
+  for await (const chunk of chunks) {
+    const { candidates, promptFeedback, responseId, usageMetadata } = chunk;
+    const { content, finishReason, logprobsResult } = candidates?.find(({ index }) => !index) ?? {};
     draft.progress();
     draft.responseId ??= responseId;
+    // A count that came before the last of the output leaves some out.
+    draft.usageIsPartial = usageMetadata ? false : draft.usageIsPartial || Boolean(content?.parts?.length);
     if (usageMetadata) draft.usage = disjointUsage(usageMetadata);
+    readExtras(chunk, draft);
+    if (finishReason && finishOf(finishReason) === 'failed') return draft.finish('failed', finishReason);
+    if (draft.relaysChunks) draft.relay('chunk', { candidates, promptFeedback });
     for (const part of content?.parts ?? []) {
       readPart(part, draft);
       append(part, parts);
@@ -27,14 +38,46 @@ export async function readResponse(
     for (const { logProbability = 0 } of logprobsResult?.chosenCandidates ?? [])
       (draft.logprobs ??= []).push(logProbability);
     if (promptFeedback?.blockReason) draft.finish('refusal', promptFeedback.blockReason);
-    else if (finishReason) draft.finish(finishOf(finishReason), finishReason);
+    else if (finishReason) draft.finish(parts.some(isMedia) ? 'other' : finishOf(finishReason), finishReason);
   }
-  if (parts.some((part) => part.thoughtSignature ?? part.functionCall?.id)) draft.nativeBlocks = parts;
+  if (
+    parts.some(
+      (part) => part.thoughtSignature ?? part.functionCall?.id ?? (part.text === undefined && !part.functionCall),
+    )
+  )
+    draft.nativeBlocks = parts;
+}
+
+/** An image or a sound cannot be compared with another model's. */
+function isMedia({ inlineData }: Part): boolean {
+  return inlineData !== undefined;
+}
+
+function readExtras({ candidates, usageMetadata: counts }: GeminiResponse, { extras }: Draft): void {
+  const searches =
+    candidates?.flatMap(({ groundingMetadata }) => groundingMetadata?.webSearchQueries ?? []).length ?? 0;
+  // Older models charge for each grounded prompt, and newer ones for each search.
+  if (candidates?.some(({ groundingMetadata: found }) => found?.groundingChunks?.length) || searches > 0)
+    extras.feesUsd = Math.max(
+      extras.feesUsd ?? 0,
+      toolFeeUsd('searchRetrieval'),
+      searches * toolFeeUsd('googleSearch'),
+    );
+  const tokens = (details: ModalityTokenCount[] | undefined, kind: string): number | undefined =>
+    details?.find(({ modality }) => String(modality) === kind)?.tokenCount;
+  if (!counts) return;
+  extras.mediaTokens = {
+    audioInput: tokens(counts.promptTokensDetails, 'AUDIO'),
+    audioOutput: tokens(counts.candidatesTokensDetails, 'AUDIO'),
+    imageOutput: tokens(counts.candidatesTokensDetails, 'IMAGE'),
+  };
 }
 
 function readPart({ text = '', thought, functionCall: call }: Part, draft: Draft): void {
-  if (thought) draft.reasoning += text;
-  else draft.addText(text);
+  if (thought) {
+    draft.addReasoning(text);
+    draft.relay('block', { text, thought });
+  } else draft.addText(text);
   if (call) draft.addArguments(draft.addCall(call.id, call.name ?? ''), JSON.stringify(call.args ?? {}));
 }
 
@@ -46,10 +89,10 @@ function append(part: Part, parts: Part[]): void {
   else if (!isPlainText(part) || part.text !== '') parts.push({ ...part });
 }
 
-function finishOf(reason: string): FinishReason {
+function finishOf(reason: string): FinishReason | 'failed' {
   if (reason === 'STOP') return 'stop';
   if (reason === 'MAX_TOKENS' || reason === 'CONTINUATION') return 'length';
-  return REFUSALS.test(reason) ? 'refusal' : 'other';
+  return REFUSALS.test(reason) ? 'refusal' : 'failed';
 }
 
 /** The prompt count holds the cached tokens, whereas the candidates' count leaves out the thoughts. */

@@ -11,9 +11,10 @@ import type {
   ToolConfig,
 } from '@google/genai';
 import type { Plan } from '../core/adapter.ts';
-import { moveToolImages, partsOf } from '../core/history.ts';
+import { partsOf } from '../core/history.ts';
+import { withVendorFields } from '../core/json.ts';
 import { imageSourceOf } from '../core/images.ts';
-import { weave, type BlockReader } from '../core/native-turns.ts';
+import { PLACEHOLDER_SIGNATURE, weave, type BlockReader } from '../core/native-turns.ts';
 import { alternate, argumentsObject } from '../core/turns.ts';
 import { isGemini3OrLater } from './models.ts';
 
@@ -25,29 +26,30 @@ export interface GeminiBody {
   generationConfig: GenerateContentConfig;
 }
 
-/** Google's documented stand-in, for a call that this model did not make. */
-const PLACEHOLDER_SIGNATURE = 'skip_thought_signature_validator';
 const CALLING_MODES = { auto: 'AUTO', none: 'NONE', required: 'ANY' };
 
-/** Not every model can stop thinking or think minimally, so the lowest efforts are the lowest that all of them take. */
+/** A model that cannot think so little refuses, and is then asked for the next effort up. */
 const EFFORTS = new Map([
-  ['none', { level: 'LOW', budget: 512 }],
-  ['minimal', { level: 'LOW', budget: 512 }],
+  ['none', { level: 'MINIMAL', budget: 0 }],
+  ['minimal', { level: 'MINIMAL', budget: 512 }],
   ['low', { level: 'LOW', budget: 1024 }],
   ['medium', { level: 'MEDIUM', budget: 8192 }],
 ]);
 const HIGHEST_EFFORT = { level: 'HIGH', budget: 24_576 };
 
 export function encodeRequest(model: string, request: ModelRequest, { stream, without }: Plan): GeminiBody {
-  const { system, turns } = alternate(moveToolImages(request.messages), partsEncoder(model));
+  const { system, turns } = alternate(request.messages, partsEncoder(model));
+  const given = request.vendorFields?.google;
+  const setsThinking = (given?.generationConfig as GenerateContentConfig | undefined)?.thinkingConfig;
   const { tools, responseFormat, reasoningEffort, stop } = request;
-  const functionDeclarations = tools?.map(({ function: { name, description, parameters } }) => ({
+  const functionDeclarations = tools?.map(({ function: { name, description, parameters }, vendorFields }) => ({
     name,
     description,
     parametersJsonSchema: parameters,
+    ...vendorFields?.google,
   }));
-  return {
-    contents: turns.map(({ isModels, blocks }) => ({ role: isModels ? 'model' : 'user', parts: blocks })),
+  const body: GeminiBody = {
+    contents: turns.map(({ role, blocks }) => ({ role: role === 'assistant' ? 'model' : 'user', parts: blocks })),
     systemInstruction: system.length > 0 ? { parts: system } : undefined,
     tools: functionDeclarations && [{ functionDeclarations }],
     toolConfig: encodeToolChoice(request.toolChoice),
@@ -58,10 +60,17 @@ export function encodeRequest(model: string, request: ModelRequest, { stream, wi
       stopSequences: stop?.length ? [...stop] : undefined,
       responseMimeType: responseFormat && 'application/json',
       responseJsonSchema: responseFormat?.schema,
-      thinkingConfig: reasoningEffort ? encodeEffort(model, reasoningEffort) : undefined,
+      thinkingConfig: reasoningEffort && !setsThinking ? encodeEffort(model, reasoningEffort) : undefined,
       responseLogprobs: stream || without.has('logprobs') ? undefined : true,
     },
   };
+  return withVendorFields(body, given);
+}
+
+/** Another model's turn, without its thoughts and signatures. */
+export function salvage(blocks: unknown[]): Part[] {
+  const parts = (blocks as Part[]).filter(({ thought, text }) => !thought && text !== '');
+  return parts.map(({ thoughtSignature, ...part }) => (part.functionCall ? { functionCall: {} } : part));
 }
 
 function encodeToolChoice(choice: ModelRequest['toolChoice']): ToolConfig | undefined {
@@ -83,7 +92,7 @@ function partsEncoder(model: string): (message: Message) => Part[] {
     if (message.role === 'tool') {
       const { id, name } = unanswered.shift() ?? {};
       const response = { [message.is_error ? 'error' : 'output']: textOf(message) };
-      return [{ functionResponse: { id, name, response } }];
+      return [{ functionResponse: { id, name, response, ...message.vendorFields?.google } }];
     }
     if (message.role !== 'assistant') return partsOf(message).flatMap(encodePart);
     const parts = encodeTurn(message);
@@ -95,12 +104,13 @@ function partsEncoder(model: string): (message: Message) => Part[] {
 }
 
 function encodePart(part: ContentPart): Part[] {
-  if (part.type === 'text') return part.text === '' ? [] : [{ text: part.text }];
+  const fields = part.vendorFields?.google;
+  if (part.type === 'text' && part.native) return [part.native.block];
+  if (part.type === 'text') return part.text === '' ? [] : [{ text: part.text, ...fields }];
   const image = imageSourceOf(part);
   const mimeType = image.mediaType;
-  return [
-    'url' in image ? { fileData: { mimeType, fileUri: image.url } } : { inlineData: { mimeType, data: image.base64 } },
-  ];
+  if ('url' in image) return [{ fileData: { mimeType, fileUri: image.url }, ...fields }];
+  return [{ inlineData: { mimeType, data: image.base64 }, ...fields }];
 }
 
 const PARTS: BlockReader<Part> = {

@@ -3,6 +3,7 @@ import { callWorker, locateModel } from '@daa/io/worker';
 import {
   costOf,
   countImages,
+  nativePartsOf,
   DaaError,
   emitAnswer,
   estimatePromptTokens,
@@ -38,7 +39,10 @@ function declines({
   toolChoice,
   temperature = 0,
   topP = 1,
+  source,
 }: ModelRequest): string | undefined {
+  if (source?.requires) return `it does not take "${source.requires[0]}"`;
+  if (nativePartsOf(messages).some(({ isOptional }) => !isOptional)) return 'it reads only text';
   if (countImages(messages) > 0) return 'it cannot read images';
   if (responseFormat) return 'it cannot be held to a response format';
   if (toolChoice === 'required' || typeof toolChoice === 'object') return 'it cannot be forced to call a tool';

@@ -1,41 +1,54 @@
-import { textOf, type ContentPart, type Message, type ModelRequest } from '@daa/spec';
-import type {
-  ChatCompletionContentPart,
-  ChatCompletionCreateParams,
-  ChatCompletionMessageParam,
-} from 'openai/resources/chat/completions';
-import { withVendorFields, type Adapter, type Plan } from '../core/adapter.ts';
-import { moveToolImages } from '../core/history.ts';
+import { textOf, type AssistantMessage, type ContentPart, type Message, type ModelRequest } from '@daa/spec';
+import type { ChatCompletionCreateParams } from 'openai/resources/chat/completions';
+import type { Adapter, Plan } from '../core/adapter.ts';
+import { isClaude } from '../core/cache-marks.ts';
+import type { Feature } from '../core/features.ts';
+import { isPlainText, isSystem, itemOf, partsOf } from '../core/history.ts';
 import { callIdRuleFor } from '../core/identifiers.ts';
-import { ChatReader, type ChatReply } from './chat-reply.ts';
-import { fetchEvents, fetchWhole, type Server } from './server.ts';
+import { withVendorFields, type Json } from '../core/json.ts';
+import { PLACEHOLDER_SIGNATURE } from '../core/native-turns.ts';
+import { ChatReader } from './chat-reply.ts';
+import type { Server } from './server.ts';
 
+const API = 'openai-chat';
 const PATH = '/chat/completions';
 
-export function chatAdapter({ client, modelId, endpoint, lacks }: Server): Adapter<ChatCompletionCreateParams> {
+interface Style {
+  without: ReadonlySet<Feature>;
+  /** Claude reads cache marks through this API too, and only on parts. */
+  hasMarks: boolean;
+}
+
+export function chatAdapter({ transport, modelId, endpoint, lacks }: Server): Adapter<Json> {
   return {
-    api: 'openai-chat',
+    api: API,
     endpoint,
     callIds: callIdRuleFor(modelId),
     lacks,
-    encode: (request, plan) => withVendorFields(encode(modelId, request, plan), request.vendorFields?.['openai-chat']),
-    async send(body, draft, signal) {
+    encode: (request, plan) => withVendorFields(encode(modelId, request, plan), request.vendorFields?.[API]),
+    async send(body, draft, sending) {
       const reader = new ChatReader(draft);
-      if (!body.stream) return reader.readWhole(await fetchWhole(client, PATH, body, signal));
-      for await (const chunk of await fetchEvents<ChatReply>(client, PATH, body, signal)) reader.readChunk(chunk);
+      if (!body.stream) return reader.readWhole(await transport.post(PATH, body, sending));
+      await transport.stream(PATH, body, sending, reader.readChunk);
     },
   };
 }
 
-function encode(model: string, request: ModelRequest, { stream, without }: Plan): ChatCompletionCreateParams {
+function encode(model: string, request: ModelRequest, { stream, without }: Plan): Json {
   const { toolChoice, maxOutputTokens } = request;
   // A streamed answer has already been chosen, and some servers refuse log-probabilities in a stream with tools.
-  const wantsLogprobs = !stream && !without.has('logprobs');
-  const hasLegacyLimit = !without.has('legacyMaxTokens');
+  const wantsLogprobs = !stream && !without.has('logprobs') && !request.vendorFields?.[API]?.logprobs;
+  const hasLegacyLimit = !without.has('legacyMaxTokens') || without.has('modernMaxTokens');
+  const style = { without, hasMarks: isClaude(model) && !without.has('cacheMarks') };
   return {
     model,
-    messages: moveToolImages(request.messages).map(encodeMessage),
-    tools: request.tools?.map((tool) => ({ type: 'function', function: tool.function })),
+    messages: joinLeadingSystem(request.messages).map((message) => encodeMessage(message, style)),
+    tools: request.tools?.map(({ function: signature, cache_control, vendorFields }) =>
+      withVendorFields(
+        { type: 'function', function: signature, cache_control: style.hasMarks ? cache_control : undefined },
+        vendorFields?.[API],
+      ),
+    ),
     tool_choice: typeof toolChoice === 'object' ? { type: 'function', function: toolChoice } : toolChoice,
     parallel_tool_calls: request.parallelToolCalls,
     response_format: encodeFormat(request.responseFormat),
@@ -44,7 +57,7 @@ function encode(model: string, request: ModelRequest, { stream, without }: Plan)
     temperature: request.temperature,
     top_p: request.topP,
     stop: request.stop?.length ? [...request.stop] : undefined,
-    reasoning_effort: request.reasoningEffort as ChatCompletionCreateParams['reasoning_effort'],
+    reasoning_effort: request.reasoningEffort,
     logprobs: wantsLogprobs || undefined,
     // llama.cpp sends twenty alternatives a token by default, and no log-probabilities at all for zero.
     top_logprobs: wantsLogprobs ? 1 : undefined,
@@ -59,31 +72,72 @@ function encodeFormat(format: ModelRequest['responseFormat']): ChatCompletionCre
   return { type: 'json_schema', json_schema: { ...format, name: format.name ?? 'response' } };
 }
 
-function encodeMessage(message: Message): ChatCompletionMessageParam {
-  switch (message.role) {
-    case 'system':
-    case 'developer':
-      // Few servers know the role "developer", and OpenAI reads "system" as the same.
-      return { role: 'system', content: textOf(message) };
-    case 'user': {
-      const { content, name } = message;
-      return { role: 'user', content: typeof content === 'string' ? content : content.map(encodePart), name };
-    }
-    case 'tool':
-      return { role: 'tool', tool_call_id: message.tool_call_id, content: textOf(message) };
-    case 'assistant': {
-      const calls = message.tool_calls?.map(({ id, function: call }) => ({
-        id,
-        type: 'function' as const,
-        function: call,
-      }));
-      const content = textOf(message) || (message.refusal ?? (calls ? null : ''));
-      const reasoning = message.native?.blocks[0] as object | undefined;
-      return { ...reasoning, role: 'assistant', content, name: message.name, tool_calls: calls };
-    }
-  }
+/** Many chat templates take one system message, and some leave out a second without a word. */
+function joinLeadingSystem(messages: readonly Message[]): readonly Message[] {
+  const count = messages.findIndex((message) => !isSystem(message));
+  if (count < 2) return messages;
+  return [{ ...messages[0], content: messages.slice(0, count).flatMap(partsOf) } as Message, ...messages.slice(count)];
 }
 
-function encodePart(part: ContentPart): ChatCompletionContentPart {
-  return part.type === 'text' ? { type: 'text', text: part.text } : { type: 'image_url', image_url: part.image_url };
+function encodeMessage(message: Message, style: Style): Json {
+  return itemOf(message) ?? withVendorFields(encodeOwnFields(message, style), message.vendorFields?.[API]);
+}
+
+function encodeOwnFields(message: Message, style: Style): Json {
+  const name = 'name' in message && !style.without.has('names') ? message.name : undefined;
+  if (message.role === 'assistant') return { ...encodeTurn(message, style), name };
+  const content = encodeContent(message, style);
+  if (message.role === 'tool') return { role: 'tool', tool_call_id: message.tool_call_id, content };
+  // Few servers know the role "developer", and OpenAI reads "system" as the same.
+  return { role: message.role === 'user' ? 'user' : 'system', content, name };
+}
+
+/** One text is a string however the client wrote it, since clients change its form as they move their cache marks. */
+function encodeContent(message: Message, { without, hasMarks }: Style): string | Json[] {
+  if (typeof message.content === 'string' && !hasMarks) return message.content;
+  const parts = partsOf(message).filter((part) => message.role !== 'tool' || isPlainText(part));
+  const isText = parts.every((part) => isPlainText(part) && !part.vendorFields?.[API]);
+  const staysApart = hasMarks || (message.role === 'user' && parts.length > 1);
+  if (parts.length === 0 || (isText && (!staysApart || without.has('textParts')))) return textOf(message);
+  const lastMark = message.role === 'tool' ? message.cache_control : undefined;
+  return parts.map((part, index) => {
+    const cache_control = part.cache_control ?? (index === parts.length - 1 ? lastMark : undefined);
+    return hasMarks ? { ...encodePart(part), cache_control } : encodePart(part);
+  });
+}
+
+function encodePart(part: ContentPart): Json {
+  const own =
+    part.type === 'text'
+      ? (part.native?.block ?? { type: 'text', text: part.text })
+      : { type: 'image_url', image_url: part.image_url };
+  return withVendorFields(own, part.vendorFields?.[API]);
+}
+
+/** A native turn holds the fields of the message, and then those of each call. */
+function encodeTurn(message: AssistantMessage, { without }: Style): Json {
+  const [thoughts, ...signatures] = (message.native?.blocks ?? []) as (Json | undefined)[];
+  const calls = message.tool_calls?.map(({ id, function: call, vendorFields }, index): Json => {
+    const given = vendorFields?.[API];
+    const placeholder = index === 0 &&
+      without.has('unsignedCalls') && { google: { thought_signature: PLACEHOLDER_SIGNATURE } };
+    if (given?.type) return { id, ...given };
+    return {
+      id,
+      type: 'function',
+      function: call,
+      extra_content: placeholder || undefined,
+      ...signatures[index],
+      ...given,
+    };
+  });
+  const placeholders = calls && {
+    reasoning_content: without.has('turnsWithoutReasoning') ? ' ' : undefined,
+    reasoning_details: without.has('unsignedDetails')
+      ? [{ type: 'reasoning.encrypted', id: calls[0]?.id, data: PLACEHOLDER_SIGNATURE, format: 'google-gemini-v1' }]
+      : undefined,
+  };
+  const content = textOf(message) || (message.refusal ?? (calls && !without.has('nullContent') ? null : ''));
+  const reasoning = without.has('reasoningFields') ? undefined : { ...placeholders, ...thoughts };
+  return { ...reasoning, role: 'assistant', content, tool_calls: calls };
 }

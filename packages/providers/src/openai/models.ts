@@ -1,4 +1,4 @@
-// What OpenAI's models take. A server that disagrees is believed: see core/features.ts.
+// What OpenAI's models take. A server that disagrees is believed: see core/refusals.ts.
 import type { Capabilities, ModelRequest } from '@daa/spec';
 import type { Feature } from '../core/features.ts';
 
@@ -39,9 +39,9 @@ export function lackedFeatures(modelId: string, { reasoningEffort }: ModelReques
 /** Chat Completions is the default, since proxies speak it too. */
 export function needsResponses(
   modelId: string,
-  { tools, reasoningEffort, vendorFields, messages }: ModelRequest,
+  { tools, reasoningEffort, vendorFields, messages, source }: ModelRequest,
 ): boolean {
-  if (RESPONSES_ONLY.test(modelId)) return true;
+  if (RESPONSES_ONLY.test(modelId) || (source?.api === 'openai-responses' && source.requires)) return true;
   if (tools?.length && reasoningEffort !== 'none' && TOOLS_NEED_RESPONSES.test(modelId)) return true;
   if (Object.keys(vendorFields?.['openai-responses'] ?? {}).length > 0) return true;
   return messages.some((message) => message.role === 'assistant' && message.native?.api === 'openai-responses');

@@ -1,88 +1,138 @@
-import type { FinishReason } from '@daa/spec';
+import { completionTokens, toolFeeUsd, type FinishReason } from '@daa/spec';
 import type { Response, ResponseOutputItem, ResponseStreamEvent } from 'openai/resources/responses/responses';
 import type { Draft, DraftCall } from '../core/draft.ts';
-import { disjointUsage, throwIfError } from './server.ts';
+import { isFailedFinish, throwIfError } from '../core/failures.ts';
+import { otherFields } from '../core/json.ts';
+import { disjointUsage } from './server.ts';
 
 const FINISH_REASONS = new Map<string, FinishReason>([
   ['completed', 'stop'],
   ['max_output_tokens', 'length'],
+  ['max_tokens', 'length'],
   ['content_filter', 'refusal'],
 ]);
+const CALL_FIELDS = ['type', 'id', 'status', 'call_id', 'name', 'arguments'];
 
-export function readResponse(response: Response | undefined, draft: Draft): void {
-  if (!response?.usage) throwIfError(response?.error);
-  if (!Array.isArray(response?.output)) throw new SyntaxError('it is not a response object. Check baseUrl');
-  draft.progress();
-  for (const item of response.output) readItem(item, draft);
-  readEnding(response, draft);
+/** An item that has been announced. */
+interface OpenItem {
+  call?: DraftCall;
+  hasText?: boolean;
 }
 
-function readItem(item: ResponseOutputItem, draft: Draft): void {
-  if (item.type === 'function_call') draft.addArguments(draft.addCall(item.call_id, item.name), item.arguments);
-  if (item.type !== 'message') return;
-  for (const part of item.content) {
-    if (part.type === 'refusal') draft.addRefusal(part.refusal);
-    if (part.type !== 'output_text') continue;
-    draft.addText(part.text);
-    for (const { logprob } of part.logprobs ?? []) (draft.logprobs ??= []).push(logprob);
+export class ResponseReader {
+  readonly #draft: Draft;
+  readonly #open = new Map<number, OpenItem>();
+  /** The finished items, by their place in the output. */
+  readonly #items = new Map<number, ResponseOutputItem>();
+
+  constructor(draft: Draft) {
+    this.#draft = draft;
   }
-}
 
-function readEnding(
-  { id, usage, output, status = 'completed', incomplete_details, error }: Response,
-  draft: Draft,
-): void {
-  draft.responseId = id;
-  if (usage) {
-    draft.usage = disjointUsage({
-      prompt: usage.input_tokens,
-      cached: usage.input_tokens_details?.cached_tokens,
-      cacheWrite: usage.input_tokens_details?.cache_write_tokens,
-      completion: usage.output_tokens,
-      reasoning: usage.output_tokens_details?.reasoning_tokens,
-      total: usage.total_tokens,
-    });
+  readWhole(response: Response | undefined): void {
+    if (!Array.isArray(response?.output)) throw new SyntaxError('it is not a response object. Check baseUrl');
+    this.#draft.progress();
+    this.#readEnding(response);
   }
-  throwIfError(error);
-  if (output.some((item) => item.type === 'reasoning' || (item.type === 'message' && item.phase)))
-    draft.nativeBlocks = output;
-  const reason = incomplete_details?.reason ?? status;
-  draft.finish(FINISH_REASONS.get(reason) ?? 'other', reason);
-}
 
-export async function readEvents(events: AsyncIterable<ResponseStreamEvent>, draft: Draft): Promise<void> {
-  const calls = new Map<number, DraftCall>();
-  for await (const event of events) {
+  readonly readEvent = (event: ResponseStreamEvent): void => {
+    const draft = this.#draft;
     if (event.type === 'error') throwIfError(event);
     draft.progress();
-    const call = 'output_index' in event ? calls.get(event.output_index) : undefined;
     switch (event.type) {
       case 'response.output_text.delta':
-        draft.addText(event.delta);
-        break;
       case 'response.refusal.delta':
-        draft.addRefusal(event.delta);
-        break;
+        this.#open.set(event.output_index, { hasText: true });
+        return event.type === 'response.refusal.delta' ? draft.addRefusal(event.delta) : draft.addText(event.delta);
       case 'response.reasoning_summary_text.delta':
       case 'response.reasoning_text.delta':
-        draft.reasoning += event.delta;
-        break;
+        return draft.addReasoning(event.delta);
       case 'response.output_item.added':
-        if (event.item.type === 'function_call')
-          calls.set(event.output_index, draft.addCall(event.item.call_id, event.item.name));
-        break;
-      case 'response.function_call_arguments.delta':
-        if (call) draft.addArguments(call, event.delta);
-        break;
+        return void this.#start(event.item, event.output_index);
+      case 'response.function_call_arguments.delta': {
+        const call = this.#open.get(event.output_index)?.call;
+        return call && draft.addArguments(call, event.delta);
+      }
       case 'response.output_item.done':
-        // Some servers send a call's arguments only here.
-        if (call?.arguments === '' && event.item.type === 'function_call')
-          draft.addArguments(call, event.item.arguments);
-        break;
+        return this.#end(event.item, event.output_index);
       case 'response.completed':
       case 'response.incomplete':
       case 'response.failed':
-        readEnding(event.response, draft);
+        return this.#readEnding(event.response);
     }
+  };
+
+  #start(item: ResponseOutputItem, index: number): OpenItem {
+    const draft = this.#draft;
+    draft.hasOutput = true;
+    if (item.type === 'message') {
+      draft.breakText();
+      draft.relay('text-start', { phase: item.phase ?? undefined });
+    }
+    const isCall = item.type === 'function_call';
+    const open = { call: isCall ? draft.addCall(item.call_id, item.name, otherFields(item, CALL_FIELDS)) : undefined };
+    this.#open.set(index, open);
+    return open;
   }
+
+  /** Some servers send an item's text or arguments only here. */
+  #end(item: ResponseOutputItem, index: number): void {
+    const draft = this.#draft;
+    if (this.#items.has(index)) return;
+    this.#items.set(index, item);
+    const { call, hasText } = this.#open.get(index) ?? this.#start(item, index);
+    if (item.type === 'function_call') {
+      if (call?.arguments === '') draft.addArguments(call, item.arguments);
+      return;
+    }
+    if (item.type !== 'message') return draft.relay('block', { ...item });
+    for (const part of hasText ? [] : item.content) {
+      if (part.type === 'refusal') draft.addRefusal(part.refusal);
+      else draft.addText(part.text);
+    }
+    const texts = item.content.filter((part) => part.type === 'output_text');
+    const logprobs = texts.flatMap((part) => part.logprobs ?? []);
+    for (const { logprob } of logprobs) (draft.logprobs ??= []).push(logprob);
+    draft.relay('text-fields', {
+      phase: item.phase ?? undefined,
+      annotations: texts.flatMap((part) => part.annotations ?? []),
+      logprobs: draft.relaysChunks && logprobs.length > 0 ? logprobs : undefined,
+    });
+  }
+
+  #readEnding({ id, usage, output, status = 'completed', incomplete_details, error, service_tier }: Response): void {
+    const draft = this.#draft;
+    draft.responseId = id;
+    if (service_tier) draft.extras.service = { service_tier };
+    if (usage) {
+      draft.usage = disjointUsage({
+        prompt: usage.input_tokens,
+        cached: usage.input_tokens_details?.cached_tokens,
+        cacheWrite: usage.input_tokens_details?.cache_write_tokens,
+        completion: usage.output_tokens,
+        reasoning: usage.output_tokens_details?.reasoning_tokens,
+        total: usage.total_tokens,
+      });
+      draft.hasOutput ||= completionTokens(draft.usage) > 0;
+    }
+    const reason = incomplete_details?.reason ?? status;
+    if (error || isFailedFinish(reason)) {
+      draft.finish('failed', reason);
+      return throwIfError(error);
+    }
+    output?.forEach((item, index) => this.#end(item, index));
+    const items = output?.length ? output : [...this.#items.values()];
+    const isPlain = (item: ResponseOutputItem): boolean =>
+      item.type === 'message' ? !item.phase : item.type === 'function_call';
+    if (!items.every(isPlain)) draft.nativeBlocks = items;
+    draft.extras.feesUsd = items.reduce((sum, { type }) => sum + toolFeeUsd(type), 0);
+    const finish = FINISH_REASONS.get(reason) ?? 'other';
+    draft.finish(finish === 'stop' && items.some(isOpaque) ? 'other' : finish, reason);
+  }
+}
+
+/** An action for the client, or an image, which cannot be compared with another model's. */
+function isOpaque(item: ResponseOutputItem): boolean {
+  if (item.type === 'mcp_approval_request' || item.type === 'image_generation_call') return true;
+  return item.type !== 'function_call' && item.type.endsWith('_call') && 'call_id' in item && Boolean(item.call_id);
 }

@@ -1,56 +1,22 @@
 import { usageOf, type ModelRequest, type Usage } from '@daa/spec';
-import type { APIPromise, OpenAI } from 'openai';
+import type OpenAI from 'openai';
 import type { Feature } from '../core/features.ts';
-import { LONGEST_TIMEOUT_MS } from '../core/settings.ts';
+import type { VendorSettings } from '../core/settings.ts';
+import type { Transport } from '../core/transport.ts';
+
+export interface OpenAiSettings extends VendorSettings<OpenAI> {
+  /** By default Chat Completions is used, unless the model or the request needs Responses. */
+  api?: 'chat' | 'responses';
+  /** Set to false to never ask for log-probabilities. */
+  logprobs?: boolean;
+}
 
 /** What the adapters for Chat Completions and Responses share. */
 export interface Server {
-  client: OpenAI;
+  transport: Transport;
   modelId: string;
   endpoint: string;
   lacks: (request: ModelRequest) => Feature[];
-}
-
-/** `create` would pass every value of the body through a callback as it is serialised, which long histories feel. */
-function post<Reply>(
-  client: OpenAI,
-  path: string,
-  body: object,
-  stream: boolean,
-  signal: AbortSignal,
-): APIPromise<Reply> {
-  // Naming the scheme keeps an admin key in the environment from being sent in place of the API key.
-  const security = { bearerAuth: true };
-  return client.post(path, { body, stream, signal, maxRetries: 0, timeout: LONGEST_TIMEOUT_MS, __security: security });
-}
-
-export async function fetchWhole<Reply>(
-  client: OpenAI,
-  path: string,
-  body: object,
-  signal: AbortSignal,
-): Promise<Reply> {
-  const response = await post(client, path, body, false, signal).asResponse();
-  return (await response.json().catch((error: unknown) => {
-    const isJson = response.headers.get('content-type')?.includes('json');
-    throw isJson ? error : new SyntaxError('it is not JSON. Check baseUrl');
-  })) as Reply;
-}
-
-export function fetchEvents<Event>(
-  client: OpenAI,
-  path: string,
-  body: object,
-  signal: AbortSignal,
-): Promise<AsyncIterable<Event>> {
-  return post(client, path, body, true, signal);
-}
-
-/** Throws the error that some servers send in a reply whose status is 200. */
-export function throwIfError(error: { message?: string; code?: unknown } | string | null | undefined): void {
-  if (!error) return;
-  const { message = 'the server sent an error', code } = typeof error === 'string' ? { message: error } : error;
-  throw Object.assign(new Error(message), typeof code === 'number' && { status: code });
 }
 
 type Counts = Record<'prompt' | 'cached' | 'cacheWrite' | 'completion' | 'reasoning' | 'total', unknown>;

@@ -82,7 +82,8 @@ async function askStreamed(model: Model, name: string, request: ModelRequest): P
   const answer = await ask(model, name, request, (delta) => {
     if (delta.type === 'text') text += delta.text;
     else if (delta.type === 'tool-call') calls[delta.index] = { id: delta.id, name: delta.name, arguments: '' };
-    else (calls[delta.index] ?? assert.fail('arguments came before their tool call')).arguments += delta.text;
+    else if (delta.type === 'tool-arguments')
+      (calls[delta.index] ?? assert.fail('arguments came before their tool call')).arguments += delta.text;
   });
   assert.ok(text === answer.text, `${name}: the text deltas must add up to the answer's text`);
   const streamed = calls.map((call) => ({ ...call, arguments: parseArguments(call.arguments) }));
@@ -102,7 +103,7 @@ function checkAnswer({ price }: Model, name: string, answer: Answer): void {
   );
   const ids = new Set(toolCalls.map(({ id }) => id).filter(Boolean));
   demand(ids.size === toolCalls.length, 'each tool call needs an id of its own');
-  for (const kind of Object.keys(usageOf()) as (keyof typeof usage)[])
+  for (const kind of Object.keys(usageOf()) as Exclude<keyof typeof usage, 'surchargeUsd'>[])
     demand(Number.isInteger(usage?.[kind]) && usage[kind] >= 0, `usage.${kind} must be a whole number, 0 or more`);
   const isCounted = promptTokens(usage) > 0 && (completionTokens(usage) > 0 || text === '');
   demand(isCounted, 'usage must not be zero: estimate it where the server gives none');

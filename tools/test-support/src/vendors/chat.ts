@@ -44,7 +44,7 @@ function checkMessages(model: string, messages: ChatMessage[]): void {
   for (const [index, message] of messages.entries()) {
     demandKnownFields(message, 'role content name refusal tool_calls tool_call_id reasoning_content');
     for (const part of Array.isArray(message.content) ? message.content : []) {
-      demandKnownFields(part, 'type text image_url');
+      demandKnownFields(part, `type text image_url file ${model.includes('claude') ? 'cache_control' : ''}`);
       demand(part.type === 'text' || message.role === 'user', 'Image URLs are only allowed in user messages.');
     }
     if (message.role === 'tool') {

@@ -55,7 +55,8 @@ function checkMessages(exchange: Exchange<MessagesBody>): void {
   demand(messages?.length, 'messages: at least one message is required');
   for (const [index, { role, content }] of messages.entries()) {
     const blocks = blocksOf(content);
-    demand(role === 'user' || role === 'assistant', `messages.${index}: unexpected role "${role}"`);
+    const isLaterSystem = role === 'system' && index > 0 && /^claude-[a-z]+-5/.test(exchange.model);
+    demand(role === 'user' || role === 'assistant' || isLaterSystem, `messages.${index}: unexpected role "${role}"`);
     demand(blocks.length > 0, `messages.${index}: all messages must have non-empty content`);
     for (const { tool_use_id: id = '' } of blocks.slice(0, open.size)) open.delete(id);
     demand(open.size === 0, `messages.${index}: tool_use ids were found without tool_result blocks immediately after`);

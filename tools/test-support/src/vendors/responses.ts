@@ -17,7 +17,7 @@ interface Item {
 
 interface ResponsesBody {
   input: string | Item[];
-  tools?: { name: string }[];
+  tools?: { type: string; name: string }[];
   include?: string[];
   reasoning?: { effort?: string };
   temperature?: number;
@@ -27,7 +27,7 @@ interface ResponsesBody {
 
 const FIELDS = `model input instructions include tools tool_choice parallel_tool_calls text reasoning max_output_tokens
   temperature top_p top_logprobs store stream stream_options metadata user safety_identifier service_tier truncation
-  previous_response_id prompt_cache_key prompt_cache_options prompt_cache_retention max_tool_calls`;
+  previous_response_id prompt_cache_key prompt_cache_options prompt_cache_retention max_tool_calls client_metadata`;
 const LOGPROBS = 'message.output_text.logprobs';
 const INCOMPLETE: Record<string, string> = { length: 'max_output_tokens', refusal: 'content_filter' };
 
@@ -50,11 +50,12 @@ function checkItems(items: Item[], { sign }: Exchange<ResponsesBody>): void {
       open.add(callId);
     } else if (type === 'function_call_output') {
       demand(open.delete(callId), `No tool call found for function call output with call_id ${callId}.`);
-    } else {
-      const allowed = item.role === 'assistant' ? ['output_text', 'refusal'] : ['input_text', 'input_image'];
+    } else if (type === 'message') {
+      const allowed =
+        item.role === 'assistant' ? ['output_text', 'refusal'] : ['input_text', 'input_image', 'input_file'];
       for (const part of Array.isArray(item.content) ? item.content : []) {
         demand(allowed.includes(part.type), `Invalid value: '${part.type}'.`);
-        demandKnownFields(part, 'type text refusal annotations logprobs image_url detail');
+        demandKnownFields(part, 'type text refusal annotations logprobs image_url detail filename file_data');
       }
     }
   }
@@ -129,7 +130,7 @@ export const responses: Protocol<ResponsesBody> = {
     demandKnownFields(body, FIELDS);
     demand(limit >= 16, "Invalid 'max_output_tokens': integer below minimum value. Expected a value >= 16.");
     checkSampling(model, body.reasoning?.effort, { temperature, top_p, logprobs: include?.includes(LOGPROBS) });
-    for (const tool of body.tools ?? []) {
+    for (const tool of body.tools?.filter(({ type }) => type === 'function') ?? []) {
       demandKnownFields(tool, 'type name description parameters strict');
       checkToolName(tool.name);
     }

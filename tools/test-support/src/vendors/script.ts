@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { FinishReason, Usage } from '@daa/spec';
 
-export type VendorApi = 'openai-chat' | 'openai-responses' | 'anthropic' | 'google';
+export type VendorApi = 'openai-chat' | 'openai-responses' | 'anthropic' | 'google' | 'embeddings';
 
 export interface ReplyFields {
   text?: string;

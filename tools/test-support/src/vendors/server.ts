@@ -5,7 +5,9 @@ import type { AddressInfo } from 'node:net';
 import { text as readText } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { argumentsText, errorMessage, estimateTextTokens, usageOf } from '@daa/spec';
+import { PromptCache, type PromptUsage } from './cache.ts';
 import { chat } from './chat.ts';
+import { embeddings } from './embeddings.ts';
 import { gemini } from './gemini.ts';
 import { messages } from './messages.ts';
 import { Rejection, type Exchange, type Protocol, type Turn } from './protocol.ts';
@@ -20,9 +22,17 @@ export interface VendorServer {
   close(): Promise<void>;
 }
 
+interface VendorOptions {
+  /** Counts each prompt, and bills its caching as the vendors do. A script's `usage` then gives only the output. */
+  caching?: boolean;
+  /** The time by which cache entries expire. */
+  clock?: () => number;
+}
+
 const ROUTES: { path: RegExp; api: VendorApi; protocol: Protocol }[] = [
   { path: /\/chat\/completions$/, api: 'openai-chat', protocol: chat },
   { path: /\/responses$/, api: 'openai-responses', protocol: responses },
+  { path: /\/embeddings$/, api: 'embeddings', protocol: embeddings },
   { path: /\/v1\/messages$/, api: 'anthropic', protocol: messages },
   { path: /\/models\/(?<model>[^:]+):(generate|(?<stream>streamGenerate))Content$/, api: 'google', protocol: gemini },
 ];
@@ -31,7 +41,11 @@ const ROUTES: { path: RegExp; api: VendorApi; protocol: Protocol }[] = [
 const SHARE_BEFORE_FAULT = 2 / 3;
 
 /** A loopback server that speaks four vendor APIs, and answers 400 to the requests that the vendors reject. */
-export async function startVendorServer(script: VendorScript): Promise<VendorServer> {
+export async function startVendorServer(
+  script: VendorScript,
+  { caching, clock = Date.now }: VendorOptions = {},
+): Promise<VendorServer> {
+  const cache = caching ? new PromptCache(clock) : undefined;
   const calls: VendorCall[] = [];
   const secret = randomBytes(16);
 
@@ -66,7 +80,10 @@ export async function startVendorServer(script: VendorScript): Promise<VendorSer
           .update(JSON.stringify([call.model, contents]))
           .digest('base64'),
     };
-    const reply = await replyTo(call, script, () => route.protocol.check(exchange));
+    const reply = await replyTo(call, script, () => {
+      route.protocol.check(exchange);
+      return cache?.bill(call);
+    });
     if (!call.signal.aborted && reply.fault !== 'hang') send(reply, call, route.protocol, exchange, response);
   }
 
@@ -86,13 +103,18 @@ export async function startVendorServer(script: VendorScript): Promise<VendorSer
   };
 }
 
-async function replyTo(call: VendorCall, script: VendorScript, check: () => void): Promise<ReplyFields> {
+async function replyTo(
+  call: VendorCall,
+  script: VendorScript,
+  admit: () => PromptUsage | undefined,
+): Promise<ReplyFields> {
   try {
-    check();
+    const prompt = admit();
     const scripted = await script(call);
     const reply = typeof scripted === 'string' ? { text: scripted } : scripted;
     if (reply.delayMs) await sleep(reply.delayMs, undefined, { signal: call.signal });
-    return reply;
+    if (!prompt || reply.usage === null) return reply;
+    return { ...reply, usage: { ...turnOf(reply, call).usage, ...prompt } };
   } catch (error) {
     return { status: error instanceof Rejection ? 400 : 500, error: errorMessage(error) };
   }

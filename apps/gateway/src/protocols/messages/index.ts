@@ -1,29 +1,36 @@
-import { estimatePromptTokens } from '@daa/spec';
-import { readFields } from '../fields.ts';
-import type { Protocol } from '../protocol.ts';
-import { anthropicError, messageEvents, wholeMessage } from './reply.ts';
-import { countRequest, messagesRequest, modelRequestOf } from './request.ts';
+import type { IncomingHttpHeaders } from 'node:http';
+import { validate } from '@daa/io';
+import { messagesRequestOf } from '@daa/providers/requests';
+import { z } from 'zod';
+import { envelope, withFeatureHeaders } from '../envelope.ts';
+import type { Call, Protocol } from '../protocol.ts';
+import { anthropicError, MessageWriter } from './reply.ts';
+
+const messagesEnvelope = envelope.extend({ max_tokens: z.number() });
 
 /** Anthropic's Messages. */
 export const messages: Protocol = {
   name: 'messages',
   errorBody: anthropicError,
-  read(json, headers) {
-    const body = readFields(messagesRequest, json);
-    const request = modelRequestOf(body, betasOf(headers['anthropic-beta']?.toString()));
-    return {
-      model: body.model,
-      streamed: body.stream === true,
-      request,
-      reply: (answer, model) => wholeMessage(answer, model, request),
-      stream: (send) => messageEvents(send, request),
-    };
-  },
+  read: (json, headers) => callOf(validate(messagesEnvelope, json, 'request'), json, headers),
 };
 
-/** An estimate, since the model that will answer, and so its tokenizer, is not yet known. */
-export function countTokens(json: unknown): object {
-  return { input_tokens: estimatePromptTokens(modelRequestOf(readFields(countRequest, json))) };
+/** A request to count tokens is the same, with no limit on output. */
+export const messagesCount: Protocol = {
+  ...messages,
+  read: (json, headers) => callOf(validate(envelope, json, 'request'), json, headers),
+};
+
+function callOf({ model, stream }: z.output<typeof envelope>, json: unknown, headers: IncomingHttpHeaders): Call {
+  const betas = betasOf(headers['anthropic-beta']?.toString());
+  const request = withFeatureHeaders(messagesRequestOf(json, betas), headers, /^anthropic-/);
+  return {
+    model,
+    streamed: stream === true,
+    request,
+    reply: (answer, chosen) => new MessageWriter(request).whole(answer, chosen),
+    stream: ({ send }) => new MessageWriter(request, send),
+  };
 }
 
 // The OAuth flag describes the client's own credentials, which never go upstream.

@@ -1,34 +1,49 @@
 // The gateway keeps stored responses itself and sends whole histories upstream, so any model can take the next turn.
+import { z } from 'zod';
 import { Fault } from '../../http/fault.ts';
 import type { Memory } from '../../state/stores.ts';
-import type { Item } from './items.ts';
-import type { ResponsesRequest } from './request.ts';
+import { envelope } from '../envelope.ts';
+import type { Fields } from '../protocol.ts';
 
-export type OutputItem = Record<string, unknown>;
+export const responsesEnvelope = envelope
+  .extend({
+    input: z
+      .union([z.string(), z.array(z.custom<Fields>((item) => item instanceof Object, 'expected object'))])
+      .nullish(),
+    previous_response_id: z.string().nullish(),
+    store: z.boolean().nullish(),
+  })
+  .loose();
+
+export type ResponsesBody = z.output<typeof responsesEnvelope>;
+
+function isReference({ type, id, role }: Fields): boolean {
+  return type === 'item_reference' || (type == null && role === undefined && id !== undefined);
+}
 
 /** The conversation so far, with `previous_response_id` and item references looked up. */
-export async function recallItems(
-  { input, previous_response_id: previous }: ResponsesRequest,
-  memory: Memory,
-): Promise<Item[]> {
-  const given = typeof input === 'string' ? [{ role: 'user' as const, content: input }] : input;
-  const references = given.filter((item) => item.type === 'item_reference').map(({ id }) => `item:${id}`);
-  const found = (await memory.get(references)).values();
+export async function recallItems(body: ResponsesBody, memory: Memory): Promise<Fields[]> {
+  const { input, previous_response_id: previous } = body;
+  const given = typeof input === 'string' ? [{ role: 'user', content: input }] : (input ?? []);
+  const found = (
+    await memory.get(given.filter(isReference).map(({ id }) => `item:${JSON.stringify(id)?.slice(1, -1)}`))
+  ).values();
   const items = given.map((item, index) =>
-    item.type === 'item_reference' ? recalled<Item>(found.next().value, `input[${index}].id`, 'item_not_found') : item,
+    isReference(item) ? recalled<Fields>(found.next().value, `input[${index}].id`, 'item_not_found') : item,
   );
   if (!previous) {
-    if (items.length === 0) throw new Fault(400, 'invalid_request', 'request: input: is empty', 'input');
+    if (items.length === 0 && !body.prompt && !body.conversation)
+      throw new Fault(400, 'invalid_request', 'request: input: is empty', 'input');
     return items;
   }
   const [earlier] = await memory.get([`response:${previous}`]);
-  return [...recalled<Item[]>(earlier, 'previous_response_id', 'previous_response_not_found'), ...items];
+  return [...recalled<Fields[]>(earlier, 'previous_response_id', 'previous_response_not_found'), ...items];
 }
 
 export async function storeResponse(
   id: string,
-  input: readonly Item[],
-  output: readonly OutputItem[],
+  input: readonly Fields[],
+  output: readonly Fields[],
   memory: Memory,
 ): Promise<void> {
   await Promise.all([

@@ -1,3 +1,4 @@
+import { unwrapInput, type Toolbox } from '@daa/providers/requests';
 import {
   completionTokens,
   emitAnswer,
@@ -11,10 +12,8 @@ import type { Send } from '../../http/event-stream.ts';
 import type { Fault } from '../../http/fault.ts';
 import { BlockSequence, type Block } from '../blocks.ts';
 import { openAiError, promptDetails } from '../openai.ts';
-import { nativeBlocks, newId, unixSeconds, type Bill, type ReplyStream } from '../protocol.ts';
-import type { OutputItem } from './history.ts';
-import type { ResponsesRequest } from './request.ts';
-import { unwrapInput, type Toolbox } from './tools.ts';
+import { newId, unixSeconds, type Bill, type Fields as OutputItem, type ReplyStream } from '../protocol.ts';
+import type { ResponsesBody } from './history.ts';
 
 const INCOMPLETE_REASONS: Partial<Record<FinishReason, string>> = {
   length: 'max_output_tokens',
@@ -28,7 +27,7 @@ export class ResponseWriter implements ReplyStream {
   readonly #unique = newId('');
   readonly #createdAt = unixSeconds();
   readonly #output: OutputItem[] = [];
-  readonly #request: ResponsesRequest;
+  readonly #request: ResponsesBody;
   readonly #toolbox: Toolbox;
   readonly #store: Store;
   readonly #send: Send | undefined;
@@ -41,7 +40,7 @@ export class ResponseWriter implements ReplyStream {
     close: (block) => this.#close(block),
   });
 
-  constructor(request: ResponsesRequest, toolbox: Toolbox, store: Store, send?: Send) {
+  constructor(request: ResponsesBody, toolbox: Toolbox, store: Store, send?: Send) {
     this.#request = request;
     this.#model = request.model;
     this.#toolbox = toolbox;
@@ -51,7 +50,6 @@ export class ResponseWriter implements ReplyStream {
 
   whole(answer: Answer, model: string): Promise<object> {
     this.#model = model;
-    this.#output.push(...nativeBlocks(answer, 'openai-responses').filter(({ type }) => type === 'reasoning'));
     emitAnswer(answer, (delta) => this.write(delta));
     return this.#finish(answer);
   }
@@ -86,8 +84,8 @@ export class ResponseWriter implements ReplyStream {
     this.#announce('failed', { response: { ...this.#response('failed'), error: { code, message } } });
   }
 
-  async #finish({ finishReason, usage }: Answer): Promise<{ status: string }> {
-    const reason = INCOMPLETE_REASONS[finishReason];
+  async #finish({ finishReason, rawFinishReason: raw, usage }: Answer): Promise<{ status: string }> {
+    const reason = finishReason === 'other' && raw !== 'completed' ? raw : INCOMPLETE_REASONS[finishReason];
     if (reason) this.#itemStatus = 'incomplete';
     this.#blocks.end();
     await this.#store(`resp_${this.#unique}`, this.#output);
@@ -96,6 +94,11 @@ export class ResponseWriter implements ReplyStream {
   }
 
   #open(block: Block): void {
+    const { whole } = block;
+    if (whole) {
+      const item = whole.type === 'reasoning' ? { ...whole, summary: [] } : whole;
+      return this.#announce('output_item.added', { output_index: this.#output.length, item });
+    }
     const item = { ...this.#item({ ...block, text: '' }), status: 'in_progress', ...(!block.call && { content: [] }) };
     this.#announce('output_item.added', { output_index: this.#output.length, item });
     if (!block.call) this.#announce('content_part.added', { ...this.#place(block), part: outputText('') });
@@ -110,10 +113,12 @@ export class ResponseWriter implements ReplyStream {
 
   #close(block: Block): void {
     const { text } = block;
-    const [item, place] = [this.#item(block), this.#place(block)];
-    if (!block.call) {
+    const [item, place] = [block.whole ?? this.#item(block), this.#place(block)];
+    if (block.whole) {
+      this.#announceSummary(item);
+    } else if (!block.call) {
       this.#announce('output_text.done', { ...place, text, logprobs: [] });
-      this.#announce('content_part.done', { ...place, part: outputText(text) });
+      this.#announce('content_part.done', { ...place, part: outputText(text, block.fields) });
     } else if (this.#isFreeText(block)) {
       this.#announce('custom_tool_call_input.delta', { ...place, delta: item.input });
       this.#announce('custom_tool_call_input.done', { ...place, input: item.input });
@@ -122,6 +127,18 @@ export class ResponseWriter implements ReplyStream {
     }
     this.#announce('output_item.done', { output_index: this.#output.length, item });
     this.#output.push(item);
+  }
+
+  /** Clients that show reasoning read its summary from these events. */
+  #announceSummary({ id, type, summary }: OutputItem): void {
+    if (type !== 'reasoning' || !Array.isArray(summary)) return;
+    (summary as { text: string }[]).forEach((part, summary_index) => {
+      const place = { item_id: id, output_index: this.#output.length, summary_index };
+      this.#announce('reasoning_summary_part.added', { ...place, part: { ...part, text: '' } });
+      this.#announce('reasoning_summary_text.delta', { ...place, delta: part.text });
+      this.#announce('reasoning_summary_text.done', { ...place, text: part.text });
+      this.#announce('reasoning_summary_part.done', { ...place, part });
+    });
   }
 
   #isFreeText({ call }: Block): boolean {
@@ -133,11 +150,12 @@ export class ResponseWriter implements ReplyStream {
   }
 
   #item(block: Block): OutputItem {
-    const { call, text } = block;
+    const { call, text, fields } = block;
     const head = { id: this.#itemId(block), status: this.#itemStatus };
-    if (!call) return { ...head, type: 'message', role: 'assistant', content: [outputText(text)] };
+    if (!call)
+      return { ...head, type: 'message', role: 'assistant', content: [outputText(text, fields)], phase: fields?.phase };
     const { tool = call, namespace } = this.#toolbox.get(call.name) ?? {};
-    const named = { ...head, call_id: call.id, name: tool.name, namespace: namespace?.name };
+    const named = { ...head, call_id: call.id, name: tool.name, namespace: namespace?.name, ...fields };
     if (this.#isFreeText(block)) return { ...named, type: 'custom_tool_call', input: unwrapInput(text) };
     return { ...named, type: 'function_call', arguments: text };
   }
@@ -173,7 +191,7 @@ export class ResponseWriter implements ReplyStream {
       previous_response_id: request.previous_response_id ?? null,
       store: request.store ?? true,
       temperature: request.temperature ?? null,
-      text: { format: { type: 'text' }, ...request.text },
+      text: { format: { type: 'text' }, ...(request.text as object) },
       tool_choice: request.tool_choice ?? 'auto',
       tools: request.tools ?? [],
       top_p: request.top_p ?? null,
@@ -181,8 +199,8 @@ export class ResponseWriter implements ReplyStream {
   }
 }
 
-function outputText(text: string): object {
-  return { type: 'output_text', text, annotations: [] };
+function outputText(text: string, { annotations = [], logprobs }: OutputItem = {}): object {
+  return { type: 'output_text', text, annotations, logprobs };
 }
 
 function wireUsage(usage: Usage): object {

@@ -1,25 +1,27 @@
 // Every vendor knows plain functions, so free-text tools and tools in a namespace travel upstream as those.
-import { parseArguments, type Tool } from '@daa/spec';
+import { InputError, parseArguments, type Tool } from '@daa/spec';
 import { z } from 'zod';
-import { Fault } from '../../http/fault.ts';
-import { fields, naming, only, optionalText, present } from '../fields.ts';
-import { functionFields } from '../openai.ts';
+import type { Carrier } from './carrier.ts';
+import { annotations, annotationsOf, functionFields, kinds, optionalText, present } from './fields.ts';
 
-const functionTool = fields({ type: z.literal('function'), ...functionFields, defer_loading: only(false) });
-const customTool = fields({
+const functionTool = z.looseObject({ type: z.literal('function'), ...functionFields });
+const customTool = z.looseObject({
   type: z.literal('custom'),
   name: z.string().min(1),
   description: optionalText,
-  format: fields({ type: z.enum(['text', 'grammar']), syntax: optionalText, definition: optionalText }).nullish(),
+  format: z.object({ syntax: optionalText, definition: optionalText }).nullish(),
+  annotations,
 });
-const namespaceTool = fields({
+const namespaceTool = z.looseObject({
   type: z.literal('namespace'),
   name: z.string().min(1),
   description: optionalText,
-  tools: z.array(z.discriminatedUnion('type', [functionTool, customTool], naming('type'))),
+  tools: z.array(kinds('type', [functionTool, customTool])),
 });
 
-export const declaredTool = z.discriminatedUnion('type', [functionTool, customTool, namespaceTool], naming('type'));
+export const declaredTool = kinds('type', [functionTool, customTool, namespaceTool]);
+
+type Declared = z.output<typeof declaredTool>;
 
 interface Entry {
   tool: z.output<typeof functionTool | typeof customTool>;
@@ -29,31 +31,38 @@ interface Entry {
 /** A request's tools, by the name that models know them under. */
 export type Toolbox = ReadonlyMap<string, Entry>;
 
-export function toolboxOf(declared: z.output<typeof declaredTool>[]): Toolbox {
+/** `added` are the tools that the input declares. One of those replaces an earlier tool of its name. */
+export function toolboxOf(declared: Declared[], added: Declared[], carrier: Carrier): Toolbox {
+  const entriesOf = (given: Declared, namespace?: Entry['namespace']): [string, Entry][] => {
+    if (given.type === 'other') return carrier.tool(given.kind, given.block);
+    if (given.type === 'namespace') return given.tools.flatMap((tool) => entriesOf(tool, given));
+    return [[flatName(given.name, namespace?.name), { tool: given, namespace }]];
+  };
   const toolbox = new Map<string, Entry>();
-  const entries = declared.flatMap((given): Entry[] =>
-    given.type === 'namespace' ? given.tools.map((tool) => ({ tool, namespace: given })) : [{ tool: given }],
-  );
-  for (const entry of entries) {
-    const name = flatName(entry.tool.name, entry.namespace?.name);
-    if (toolbox.has(name)) throw new Fault(400, 'invalid_request', `request: tools: two are named "${name}"`, 'tools');
+  for (const [name, entry] of declared.flatMap((given) => entriesOf(given))) {
+    if (toolbox.has(name)) throw new InputError(`request: tools: two are named "${name}"`);
     toolbox.set(name, entry);
   }
-  return toolbox;
+  return new Map([...toolbox, ...added.flatMap((given) => entriesOf(given))]);
 }
 
 export function flatName(name: string, namespace: string | null | undefined): string {
   return namespace ? `${namespace}__${name}` : name;
 }
 
-export function functionsOf(toolbox: Toolbox): Tool[] {
+export function functionsOf(toolbox: Toolbox, carrier: Carrier): Tool[] {
   return [...toolbox].map(([name, { tool, namespace }]) => {
     const description = [namespace?.description, tool.description].filter(Boolean).join('\n\n') || undefined;
     const signature =
       tool.type === 'custom'
         ? { parameters: textParameters(tool) }
         : { parameters: tool.parameters, strict: tool.strict };
-    return { type: 'function', function: present({ name, description, ...signature }) };
+    return present({
+      type: 'function',
+      function: present({ name, description, ...signature }),
+      annotations: annotationsOf(tool.annotations),
+      vendorFields: carrier.restOf(tool, tool.type === 'custom' ? customTool : functionTool),
+    });
   });
 }
 
