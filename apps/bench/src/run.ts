@@ -39,7 +39,8 @@ async function play(task: Task, options: BenchOptions): Promise<BenchSummary> {
     diversity: options.arbitrator.diversity ?? createDiversity(),
     irreversibleTools: [...(options.arbitrator.irreversibleTools ?? []), ...(task.irreversibleTools ?? [])],
   };
-  const arbitrator = createArbitrator(arbitratorOptions);
+  // An arm is one fixed setting, so that its score does not depend on the order of the tasks or on a lot.
+  const arbitrator = createArbitrator({ ...arbitratorOptions, audit: { sampleRate: 0 } });
   const log = await BenchLog.open(options.out, {
     benchmark: task.name,
     settings: { ...task.settings },

@@ -27,6 +27,7 @@ export function serveCall(service: Service, protocol: Protocol, bindings: HttpBi
     const billed = (record: DecisionRecord): DecisionRecord =>
       isArbitrated ? record : { ...record, premiumCostUsd: record.costUsd, savedUsd: 0 };
     const onDecision = (record: DecisionRecord): void => {
+      if (record.policy === 'audit') return observer.step({ ...payer, purpose: 'audit' }, record);
       const bill = billed(record);
       observer.step(payer, bill);
       if (outgoing.headersSent) return;

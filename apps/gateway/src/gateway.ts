@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import { isIPv6, type AddressInfo } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { errorMessage, InputError } from '@daa/spec';
 import { createListener } from './endpoints.ts';
 import type { Mode } from './learning/steering.ts';
@@ -68,6 +69,8 @@ async function drain(server: Server, service: Service): Promise<void> {
     activity.abort();
     await activity.idle(WIND_DOWN_MS);
   }
+  const audits = Promise.all(service.routes.map(({ arbitrator }) => arbitrator.flush()));
+  await Promise.race([audits, sleep(Math.max(WIND_DOWN_MS, deadline - Date.now()), undefined, { ref: false })]);
   const lastCall = setTimeout(() => server.closeAllConnections(), WIND_DOWN_MS);
   await new Promise((resolve) => server.close(resolve));
   clearTimeout(lastCall);

@@ -22,7 +22,7 @@ import type { Observer } from './observe/observer.ts';
 import type { GatewayOptions } from './options.ts';
 import type { Log, Settings } from './settings.ts';
 import type { Budgets } from './state/budgets.ts';
-import type { Stores } from './state/stores.ts';
+import { storeOfRoute, type Stores } from './state/stores.ts';
 
 /** What a model's name in a request leads to: a route, or one model that is passed through. */
 export interface Target {
@@ -37,6 +37,8 @@ export interface Target {
 /** An arbitrated model, with its own pool, policy and bound. */
 export interface Route extends Target {
   readonly mode: Mode;
+  /** The one that now serves. */
+  readonly arbitrator: Arbitrator;
   readonly steering: Steering;
   readonly sampler: Sampler;
   /** Called every second. It never rejects. */
@@ -65,16 +67,22 @@ export async function createRoute({ name, options, policyPath }: RoutePlan, cont
   const { settings, stores, folder, log, encoderFor } = context;
   const { policy, premium, economy = [], diversity = createDiversity() } = options;
   const recording = prepareShadow(name, settings, options, folder, log);
-  const wiring = { ...options, policy: undefined, diversity };
+  const wiring = {
+    ...options,
+    policy: undefined,
+    diversity,
+    store: storeOfRoute(name, stores),
+    audit: { ...settings.audit, ...options.audit },
+    random: context.random,
+  };
   const arbitrator = createArbitrator(wiring);
   const arbitratorFor = arbitratorMaker(wiring, encoderFor);
-  const steering = new Steering({ settings, ledger: stores.ledger, log, policyPath, arbitratorFor });
+  const steering = new Steering({ settings, untrained: arbitrator, log, policyPath, arbitratorFor });
   await steering.start(policy);
   const sampler = new Sampler({
     ...context,
     route: name,
     arbitrator,
-    steering,
     premium,
     economy,
     diversity,
@@ -88,17 +96,17 @@ export async function createRoute({ name, options, policyPath }: RoutePlan, cont
     get mode() {
       return steering.mode;
     },
+    get arbitrator() {
+      return steering.arbitrator;
+    },
     refresh: () => steering.refresh(),
     async step(request, stepOptions, client) {
       const { mode, loaded } = steering;
-      if (mode === 'untrained') return arbitrator.step(request, stepOptions);
-      if (mode === 'policy' && loaded) {
-        const result = await loaded.arbitrator.step(request, stepOptions);
-        sampler.audit(request, result, loaded, client.name);
-        return result;
-      }
-      const result = await arbitrator.step(request, { ...stepOptions, model: premium.name });
-      sampler.shadow(request, result, client.name);
+      const options = mode === 'shadow' ? { ...stepOptions, model: premium.name } : stepOptions;
+      const result = await steering.arbitrator.step(request, options);
+      // Training needs more questions, so the recording goes on. Escalated steps would skew it towards hard ones.
+      const needsRecording = mode === 'shadow' || mode === 'drift' || loaded?.startsAtTop;
+      if (needsRecording && result.called.length === 1) sampler.shadow(request, result, client.name);
       return result;
     },
   };

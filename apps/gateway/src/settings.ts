@@ -67,12 +67,32 @@ export const settingsSchema = z.strictObject({
     .record(z.string(), z.string())
     .default({})
     .describe('Further names for a route or a model, for clients whose model name is fixed. A * matches any text.'),
-  stateFolder: z.string().default('.daa').describe('Holds ledger.db, with the budgets, the books and the audits.'),
+  stateFolder: z
+    .string()
+    .default('.daa')
+    .describe('Holds ledger.db, with the budgets and the books, and autopilot.db, with the audits.'),
   shadow: shadow
     .optional()
     .describe('Until there is a policy, the premium model serves, and a sample also goes to the cheap models.'),
   audit: z
-    .strictObject({ sampleRate: share.default(0.02), falseAlarmRate: z.number().gt(0).max(0.5).default(0.01) })
+    .strictObject({
+      sampleRate: share
+        .optional()
+        .describe(
+          'The least share of cheap answers that is audited. 0 turns the autopilot off, and its bound with it.',
+        ),
+      falseAlarmRate: z
+        .number()
+        .gt(0)
+        .max(0.5)
+        .default(0.01)
+        .describe('About the chance that 200 audits of sound work send it back to the premium model.'),
+      keepText: z
+        .boolean()
+        .default(false)
+        .describe('Keeps the text of the last 200 ungraded disagreements for review.'),
+    })
+    .describe('How the autopilot audits cheap answers.')
     .prefault({}),
   maxBodyBytes: z
     .int()

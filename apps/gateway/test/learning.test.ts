@@ -2,11 +2,9 @@ import { appendFileSync, existsSync, readFileSync, statSync, writeFileSync } fro
 import { join } from 'node:path';
 import { agreementPolicy } from '@daa/core';
 import { premiumOnlyFile } from '@daa/router';
-import { createRandom } from '@daa/spec';
 import { readRecording } from '@daa/spec/files';
 import { scratchFolder } from '@daa/test-support';
 import { describe, expect, test } from 'vitest';
-import { DriftTest } from '../src/learning/drift-test.ts';
 import { eventually, pool, serve } from './harness.ts';
 import { redisProgram, startRedis } from './processes.ts';
 
@@ -123,6 +121,7 @@ test('a policy file is taken up with no restart, and a bad one changes nothing',
 describe('drift', () => {
   const certified = (maxDisagreement) => ({
     ...agreementPolicy(),
+    name: 'learned',
     certificate: { maxLoss: 0.02, confidence: 0.95, questions: 500, gradedBy: 'premium-agreement', maxDisagreement },
   });
   const gateway = { audit: { sampleRate: 1 } };
@@ -131,6 +130,7 @@ describe('drift', () => {
     for (let count = 0; served.gateway.mode !== 'drift'; count++) {
       expect(count).toBeLessThan(50);
       await served.ask('Changed?');
+      await served.gateway.refresh();
     }
   }
 
@@ -147,7 +147,7 @@ describe('drift', () => {
     let saved = 0;
     for (let count = 0; count < 20; count++)
       saved += Number((await served.ask('Usual?')).headers.get('x-daa-saved-usd'));
-    await samplesEnd(served, 20);
+    await eventually(() => expect(records).toHaveLength(40));
     expect(served.gateway.mode).toBe('policy');
     expect(await served.metric('daa_cost_usd_total{purpose="audit"')).toBeCloseTo(0.2, 9);
     expect(await served.metric('daa_saved_usd')).toBeCloseTo(saved - 0.2, 6);
@@ -158,7 +158,7 @@ describe('drift', () => {
       'x-daa-mode': 'drift',
       'x-daa-model': 'big',
     });
-    expect(served.logs.join()).toContain('broken its certified bound');
+    expect(served.logs.join()).toContain('sudden rise in losses');
     expect(await (await fetch(`${served.url}/health`)).json()).toEqual({ status: 'ok', mode: 'drift' });
 
     await served.gateway.close();
@@ -171,36 +171,5 @@ describe('drift', () => {
     const [first, second] = [await serve(options), await serve(options)];
     await askUntilDrift(first);
     await eventually(() => expect(second.gateway.mode).toBe('drift'));
-  });
-
-  function auditsUntilAlarm(random, bound, rateAt, limit) {
-    const drift = new DriftTest(bound, 0.05);
-    while (!drift.broken && drift.audits < limit) drift.observe(random.next() < rateAt(drift.audits));
-    return drift.broken ? drift.audits : Infinity;
-  }
-
-  test.each([0.02, 0.1, 0.4])(
-    'at a true rate right on the bound %d, looking after every audit keeps false alarms rare',
-    (bound) => {
-      const random = createRandom(1);
-      const alarms = Array.from({ length: 500 }, () => auditsUntilAlarm(random, bound, () => bound, 2000)).filter(
-        Number.isFinite,
-      );
-      expect(alarms.length / 500).toBeLessThanOrEqual(0.05);
-    },
-  );
-
-  test('a change is found soon, even after a long good spell', () => {
-    const random = createRandom(2);
-    for (let trial = 0; trial < 20; trial++) {
-      const alarm = auditsUntilAlarm(random, 0.05, (audit) => (audit < 10_000 ? 0.02 : 0.3), 10_250);
-      expect(alarm).toBeGreaterThan(10_000);
-      expect(alarm).toBeLessThan(Infinity);
-    }
-  });
-
-  test('a bound of 0 breaks at the first difference, and a bound of 1 never', () => {
-    expect(auditsUntilAlarm(createRandom(3), 0, (audit) => Number(audit === 9), 99)).toBe(10);
-    expect(auditsUntilAlarm(createRandom(3), 1, () => 1, 99)).toBe(Infinity);
   });
 });

@@ -88,6 +88,7 @@ test('1,000 steps at concurrency 100, with 30% of calls failing, keep a true led
     premium: modelOf(anthropic, 'opus'),
     economy: [modelOf(openai, 'mini'), modelOf(google, 'flash')],
     parallel: true,
+    audit: { sampleRate: 0 },
     onDecision: (record) => records.push(record),
   });
   const budget = memoryBudget(BUDGET_USD);

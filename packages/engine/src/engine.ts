@@ -9,16 +9,18 @@ import {
   type StepOptions,
   type StepResult,
 } from '@daa/spec';
+import { Autopilot } from './autopilot/autopilot.ts';
 import { Conversations } from './conversations.ts';
 import { sumCosts } from './cost/estimate.ts';
 import { checkPins } from './decision/pins.ts';
-import { takeStep } from './live/take-step.ts';
+import { takeStep, type Engine } from './live/take-step.ts';
 import { checkRequest, checkRunOptions, quoted, userMessage } from './options.ts';
 import { setUp, type EngineOptions, type Setup } from './setup.ts';
 
 /** An arbitrator with no default parts. `createArbitrator` in `@daa/core` supplies them. */
 export function createEngine(options: EngineOptions): Arbitrator {
   const setup = setUp(options);
+  const engine = { setup, autopilot: new Autopilot(setup) };
   const conversations = new Conversations();
   return {
     async step(input, stepOptions = {}) {
@@ -28,20 +30,22 @@ export function createEngine(options: EngineOptions): Arbitrator {
       const budgetUsd = setup.budget?.runUsd;
       const step = messages.reduce((turns, { role }) => turns + Number(role === 'assistant'), 0);
       if (budgetUsd === undefined && (stepOptions.model !== undefined || setup.economy.length === 0))
-        return takeStep(setup, request, stepOptions, { step, spentUsd: 0, doubt: 0 });
+        return takeStep(engine, request, stepOptions, { step, spentUsd: 0, doubt: 0 });
       const progress: RunProgress = { ...conversations.recall(messages), step, budgetUsd };
       let result: StepResult | undefined;
       try {
-        return (result = await takeStep(setup, request, stepOptions, progress));
+        return (result = await takeStep(engine, request, stepOptions, progress));
       } finally {
         conversations.remember(messages, result?.message, { doubt: progress.doubt, spentUsd: progress.spentUsd });
       }
     },
-    run: (runOptions = {}) => createRun(setup, runOptions),
+    run: (runOptions = {}) => createRun(engine, runOptions),
+    ...engine.autopilot.controls,
   };
 }
 
-function createRun(setup: Setup, options: RunOptions): Run {
+function createRun(engine: Engine, options: RunOptions): Run {
+  const { setup } = engine;
   checkRunOptions(options);
   const { plannedSteps, budgetUsd = setup.budget?.runUsd, messages = [], ...settings } = options;
   const progress: RunProgress = { step: 0, plannedSteps, spentUsd: 0, budgetUsd, doubt: 0 };
@@ -62,7 +66,7 @@ function createRun(setup: Setup, options: RunOptions): Run {
       checkStep(setup, request, stepOptions);
       stepping = true;
       try {
-        const result = await takeStep(setup, request, stepOptions, progress, (record) => {
+        const result = await takeStep(engine, request, stepOptions, progress, (record) => {
           costUsd = sumCosts([costUsd, record.costUsd]);
         });
         // A step that fails leaves the history as it was, so it can be tried again.
@@ -81,8 +85,9 @@ function messagesOf(input: string | readonly Message[]): readonly Message[] {
   return input as readonly Message[];
 }
 
-function checkStep(setup: Setup, request: ModelRequest, { model, policy }: StepOptions): void {
+function checkStep(setup: Setup, request: ModelRequest, { model, policy, run }: StepOptions): void {
   checkRequest(request);
+  if (run !== undefined && typeof run !== 'string') throw new InputError('run: expected a name, as text');
   if (policy) checkPins(policy, setup);
   if (model !== undefined && !setup.pool.has(model))
     throw new InputError(`model: ${quoted([model])} is not in the pool, which holds ${quoted([...setup.pool.keys()])}`);

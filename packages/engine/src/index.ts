@@ -1,3 +1,5 @@
+export { openAutopilot } from './autopilot/desk.ts';
+export { fileStore, redisStore } from './autopilot/stores.ts';
 export { memoryBudget } from './cost/budget.ts';
 export { memoryWarmth } from './cost/warmth.ts';
 export { decisionLog } from './decision-log.ts';

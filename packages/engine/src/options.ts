@@ -38,6 +38,19 @@ const optionsSchema = z.strictObject({
   onWarning: callback,
   bestEffort: z.boolean().optional(),
   clock: callback,
+  maxLoss: z.number().min(0).lt(1, 'expected a fraction below 1, such as 0.02 for two points').optional(),
+  grade: callback,
+  learn: z.boolean().optional(),
+  audit: z
+    .strictObject({
+      sampleRate: z.number().min(0).max(1),
+      falseAlarmRate: z.number().gt(0).max(0.5),
+      keepText: z.boolean(),
+    })
+    .partial()
+    .optional(),
+  store: partWith('swap', 'a store for the autopilot').optional(),
+  random: callback,
 });
 
 const runSchema = z.object({

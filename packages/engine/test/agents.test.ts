@@ -132,9 +132,9 @@ describe('doubt', () => {
 
   test('builds up over unverified steps until a review clears it', async () => {
     const { results, run, big } = await runOf(70);
-    expect(reviewedSteps(results)).toEqual([34, 68]);
-    expect(results[32].record.doubt).toBe(1);
-    expect(results[33].record.doubt).toBe(0);
+    expect(reviewedSteps(results)).toEqual([33, 66]);
+    expect(results[31].record.doubt).toBe(1);
+    expect(results[32].record.doubt).toBe(0);
     expect(big.requests.at(-1).messages.at(-1).content).toContain('check the steps so far');
     expect(JSON.stringify(run.messages)).not.toContain('check the steps');
   });

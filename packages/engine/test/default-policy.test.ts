@@ -6,14 +6,6 @@ const ESSAYS = [
   'Ice on the deck made the crossing dangerous, so the town shut it until the thaw. An hourly ferry carried the traffic instead. Trade on the other side suffered for months.',
 ];
 
-async function takeSteps(engine, count) {
-  const results = [];
-  for (let index = 0; index < count; index++) results.push(await engine.step(`Question ${index}`));
-  return results;
-}
-const probed = (results) => results.filter(({ called }) => called.includes('a')).length;
-const cheaplyAnswered = (results) => results.filter(({ chosen }) => chosen !== 'big').length;
-
 describe('agreement', () => {
   test('works from answers alone, with no log-probabilities', async () => {
     const result = await pool({ a: 'The answer is 42.', b: '6 × 7, so \\boxed{42}' }).engine.step('6 × 7?');
@@ -69,8 +61,8 @@ describe('agreement', () => {
     expect(await pool({ economy }).engine.step('Hi')).toMatchObject({ called: ['a', 'b', 'c'], chosen: 'a' });
   });
 
-  test('does not pay for a second opinion that could not make a pair', async () => {
-    expect((await pool({ a: '', b: '42' }).engine.step('Hi')).called).toEqual(['a', 'big']);
+  test('does not let a lone economy model agree with itself, where nothing audits it', async () => {
+    expect((await pool({ economy: [cheap('a', '42')] }).engine.step('Hi')).called).toEqual(['big']);
   });
 
   test('in parallel, the whole team is asked at once and any dissent escalates', async () => {
@@ -105,55 +97,5 @@ describe('prose', () => {
   test('a judge cannot join answers that plainly differ', async () => {
     const result = await pool({ a: '42', b: '43', judge: cheap('judge', 'SAME') }).engine.step('Sum?');
     expect(result.called).toEqual(['a', 'b', 'big']);
-  });
-});
-
-describe('track record', () => {
-  test('stops probing where it does not pay, and starts again when it does', async () => {
-    let second = '43';
-    const { engine } = pool({ a: '42', b: () => second, big: '42' });
-    const stopped = (await takeSteps(engine, 200)).slice(-50);
-    expect(probed(stopped)).toBe(5);
-    expect(stopped.flatMap(reasons)).toContain('probing-does-not-pay');
-    second = '42';
-    expect(probed((await takeSteps(engine, 60)).slice(-50))).toBe(50);
-  });
-
-  test('work of one kind does not stop the probing of another', async () => {
-    const { engine } = pool({ a: '42', b: ({ tools }) => (tools ? '42' : '43') });
-    await takeSteps(engine, 200);
-    expect((await engine.step({ messages: [user('Hi')], tools: [tool('wait')] })).chosen).toBe('a');
-  });
-
-  test('audits a reliable team seldom', async () => {
-    expect(cheaplyAnswered(await takeSteps(pool({ big: '42' }).engine, 320))).toBe(310);
-  });
-
-  test('stops believing a team that agrees on wrong answers, and believes it again once it is right', async () => {
-    let truth = '7';
-    const { engine } = pool({ big: () => truth });
-    const caught = (await takeSteps(engine, 200)).slice(32);
-    expect(cheaplyAnswered(caught)).toBe(0);
-    expect(probed(caught.slice(-100))).toBe(10);
-    truth = '42';
-    expect(cheaplyAnswered((await takeSteps(engine, 1500)).slice(-100))).toBeGreaterThan(80);
-  });
-
-  test('an agreement stands when its audit fails', async () => {
-    const results = await takeSteps(pool({ big: failing() }).engine, 32);
-    expect(results.at(-1)).toMatchObject({ called: ['a', 'b', 'big'], chosen: 'a' });
-  });
-
-  test('one economy model is sampled twice, and believed only after the premium model has borne it out', async () => {
-    const samples = [];
-    const economy = [cheap('a', (_request, { sample }) => (samples.push(sample), '42'))];
-    const results = await takeSteps(pool({ economy, big: '42' }).engine, 60);
-    expect(samples.slice(0, 4)).toEqual([0, 1, 0, 1]);
-    expect(cheaplyAnswered(results.slice(0, 15))).toBe(0);
-    expect(cheaplyAnswered(results.slice(-30))).toBeGreaterThan(24);
-  });
-
-  test('one economy model that is steadily wrong is never believed', async () => {
-    expect(cheaplyAnswered(await takeSteps(pool({ economy: [cheap('a', '41')], big: '42' }).engine, 200))).toBe(0);
   });
 });

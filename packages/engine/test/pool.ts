@@ -10,7 +10,8 @@ export const cheap = (name, script, settings = {}) =>
 export const dear = (script, settings = {}) =>
   scriptedModel('big', script, { price: { input: 4, output: 20 }, ...settings });
 
-/** An engine over the economy models `a` and `b` and the premium model `big`. Each is a script or a model. */
+/** An engine over the economy models `a` and `b` and the premium model `big`. Each is a script or a model.
+ * The autopilot is off unless `audit` is given. */
 export function pool({ a = '42', b = a, big = 'premium answer', ...options } = {}) {
   const models = {
     a: a.generate ? a : cheap('a', a),
@@ -22,6 +23,7 @@ export function pool({ a = '42', b = a, big = 'premium answer', ...options } = {
     premium: models.big,
     economy: [models.a, models.b],
     diversity,
+    audit: { sampleRate: 0 },
     onDecision: (record) => records.push(record),
     ...options,
   });

@@ -18,8 +18,8 @@ test('a step is a span, with a GenAI span for each call and no text', async () =
   );
 
   const spans = exporter.getFinishedSpans();
-  const [failed, answered, step] = spans;
-  expect(spans.map(({ name }) => name)).toEqual(['chat a', 'chat big', 'arbitrate']);
+  const [failed, , answered, step] = spans;
+  expect(spans.map(({ name }) => name)).toEqual(['chat a', 'chat b', 'chat big', 'arbitrate']);
   expect(answered.parentSpanContext.spanId).toBe(step.spanContext().spanId);
   expect(failed).toMatchObject({ status: { code: SpanStatusCode.ERROR }, attributes: { 'error.type': 'rate-limit' } });
   expect(answered.attributes).toMatchObject({

@@ -1,3 +1,4 @@
+export * from './database.ts';
 export * from './journal.ts';
 export * from './lock.ts';
 export * from './read.ts';

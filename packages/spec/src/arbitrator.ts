@@ -1,4 +1,4 @@
-import type { AutopilotOptions } from './autopilot.ts';
+import type { AutopilotControls, AutopilotOptions } from './autopilot.ts';
 import type { AssistantMessage, Message } from './conversation.ts';
 import type { Usage } from './cost.ts';
 import type { Diversity } from './diversity.ts';
@@ -40,7 +40,7 @@ export interface ArbitratorOptions extends AutopilotOptions {
   bestEffort?: boolean;
   /** Return text to answer the step, or nothing to leave it unanswered. */
   onEscalate?: (escalation: Escalation) => string | undefined | Promise<string | undefined>;
-  /** Called once a step, also when it fails. */
+  /** Called once a step, also when it fails. An audit of a step follows as a record whose `policy` is `audit`. */
   onDecision?: (record: DecisionRecord) => void;
   /** Receives each fault that DAA worked around, in place of a process warning. */
   onWarning?: (message: string) => void;
@@ -140,7 +140,7 @@ export interface Run {
   step(input?: string | readonly Message[], options?: StepOptions): Promise<StepResult>;
 }
 
-export interface Arbitrator {
+export interface Arbitrator extends AutopilotControls {
   /** One step, whose whole history is in the request. */
   step(input: string | ModelRequest, options?: StepOptions): Promise<StepResult>;
   run(options?: RunOptions): Run;

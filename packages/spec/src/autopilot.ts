@@ -1,8 +1,7 @@
-import type { Reply } from './diversity.ts';
-import type { ModelRequest } from './model.ts';
+import type { Answer, ModelRequest } from './model.ts';
 
-/** Whether an answer is right. It is asked only about audits on which the two answers differ. */
-export type Grade = (answer: Reply, request: ModelRequest) => boolean | Promise<boolean>;
+/** Whether an answer is right. It is asked only about audits on which the two answers differ. Nothing is no grade. */
+export type Grade = (answer: Answer, request: ModelRequest) => boolean | undefined | Promise<boolean | undefined>;
 
 /** Where the autopilot's state outlives the process, and where replicas share it. */
 export interface AutopilotStore {
@@ -20,7 +19,7 @@ export interface AutopilotOptions {
   audit?: {
     /** The least share of cheap answers that is audited. 0 turns the autopilot off, and its bound with it. */
     sampleRate?: number;
-    /** The chance that the bound is ever wrong. */
+    /** About the chance that 200 audits of sound work raise an alarm, which sends that work back to the top. */
     falseAlarmRate?: number;
     /** Keeps the text of ungraded disagreements, so that a person can review them. */
     keepText?: boolean;
@@ -58,13 +57,15 @@ export interface AutopilotFigures {
 export interface KindStatus extends AutopilotFigures {
   /** A digest, which holds no text of a prompt. */
   id: string;
-  /** In words, such as "tool calls that write, with 12 tools". */
+  /** In words, such as "12 tools, with a system prompt". */
   label: string;
   /** The place on the ladder, where 0 is the premium model alone. */
   setting: number;
   settingName: string;
-  /** The share of recent cheap answers that were audited. */
+  /** The share of its cheap answers that the plan now audits. */
   auditRate: number;
+  /** How often a sudden rise in its losses has made it start again from the top. */
+  alarms: number;
 }
 
 export interface AutopilotStatus extends AutopilotFigures {

@@ -1,4 +1,3 @@
-import type { DecisionRecord } from './arbitrator.ts';
 import type { Price } from './cost.ts';
 import type { Diversity, Reading } from './diversity.ts';
 import type { Encoding, Trace } from './encoder.ts';
@@ -145,8 +144,6 @@ export interface Policy {
   readonly ladder?: Ladder;
   /** True when the policy chooses which answers to verify. Otherwise a configured verifier checks every answer. */
   readonly verifies?: boolean;
-  /** Called when a step that the policy decided has ended in an answer. */
-  learn?(state: StepState, record: DecisionRecord): void;
   /** Must return an action that `state.allows`. */
   decide(state: StepState): Decision;
 }

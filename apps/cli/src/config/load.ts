@@ -2,6 +2,7 @@ import { decisionLog, hybridPolicy, judgeVerifier, loadPolicy, schemaVerifier, v
 import { validate } from '@daa/io';
 import { InputError, type ArbitratorOptions, type Model, type Verifier } from '@daa/spec';
 import type { Grader } from '@daa/training';
+import { auditGrade } from './grade.ts';
 import { modelFrom } from './models.ts';
 import { encoderFor, partsFrom } from './parts.ts';
 import { besideConfig, readConfigFile } from './read.ts';
@@ -67,6 +68,7 @@ export async function loadConfig(
     ...settings,
     ...(await partsFrom({ encoder, diversity, extract }, path)),
     premium,
+    grade: grade && auditGrade(grade),
     economy: models.filter((model) => model !== premium),
     ...(fallbacks.length > 0 && { fallbacks }),
     judge,

@@ -176,6 +176,13 @@ export const configSchema = z.strictObject({
     .positive()
     .optional()
     .describe('How much doubt may build up over unverified steps before the premium model reviews the run.'),
+  maxLoss: z
+    .number()
+    .min(0)
+    .lt(1, 'expected a fraction below 1, such as 0.02 for two points')
+    .optional()
+    .describe('The accuracy that may be lost against the premium model, as a fraction. The default is 0.02.'),
+  learn: z.boolean().optional().describe('False stops refitting, but not the audits or the moves along the ladder.'),
   log: z.string().min(1).optional().describe('A file to append decision records to.'),
   logText: z.boolean().optional().describe("Puts the task's and the answer's text in that log."),
   onEscalate: callback<ArbitratorOptions['onEscalate']>()

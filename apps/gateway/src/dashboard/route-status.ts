@@ -1,4 +1,4 @@
-import { callout, formatPercent, html, type Content } from '@daa/report';
+import { callout, html, type Content } from '@daa/report';
 import type { Route } from '../route.ts';
 import type { Settings } from '../settings.ts';
 import type { Entry } from '../state/books.ts';
@@ -24,9 +24,5 @@ function policyStatus({ name, mode, steering: { loaded } }: Route): Content {
       `${name}: the policy has broken its certified bound.`,
       'The premium model serves until a new policy is loaded.',
     );
-  const { drift, id } = loaded;
-  const audits = drift
-    ? `${drift.disagreements} of ${drift.audits} audited answers differed from the premium model's, and ${formatPercent(drift.bound)} may.`
-    : 'It has no certificate, so it is not audited.';
-  return callout('plain', html`${name}: policy <code>${id}</code> is serving.`, audits);
+  return callout('plain', html`${name}: policy <code>${loaded.id}</code> is serving.`);
 }

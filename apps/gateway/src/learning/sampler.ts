@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { examine, premiumOnlyPolicy } from '@daa/engine';
+import { examine } from '@daa/engine';
 import type { Journal } from '@daa/io';
 import {
   DaaError,
@@ -17,16 +17,12 @@ import {
 } from '@daa/spec';
 import { Activity } from '../activity.ts';
 import { faultOf } from '../http/fault.ts';
-import type { Metrics } from '../observe/metrics.ts';
 import type { Observer, Payer } from '../observe/observer.ts';
 import type { Log, Settings } from '../settings.ts';
 import type { Budgets } from '../state/budgets.ts';
-import type { LoadedPolicy, Steering } from './steering.ts';
 
 /** Samples past this many at once are skipped, so that slow models cannot fill the memory with waiting prompts. */
 const MAX_SAMPLES_AT_ONCE = 64;
-
-type Purpose = 'shadow' | 'audit';
 
 interface SamplerParts {
   arbitrator: Arbitrator;
@@ -35,8 +31,6 @@ interface SamplerParts {
   economy: readonly Model[];
   settings: Settings;
   budgets: Budgets;
-  steering: Steering;
-  metrics: Metrics;
   recording: Journal<RecordedQuestion> | undefined;
   random: () => number;
   observer: Observer;
@@ -48,7 +42,7 @@ interface SamplerParts {
 export class Sampler {
   readonly activity = new Activity();
   readonly #parts: SamplerParts;
-  readonly #lastOutcome: Partial<Record<Purpose, string>> = {};
+  #lastOutcome: string | undefined;
 
   constructor(parts: SamplerParts) {
     this.#parts = parts;
@@ -59,17 +53,15 @@ export class Sampler {
   }
 
   get lastShadowOutcome(): string | undefined {
-    return this.#lastOutcome.shadow;
+    return this.#lastOutcome;
   }
 
   /** Asks the economy models a request that the premium model served. */
   shadow(request: ModelRequest, served: StepResult, client: string): void {
-    const { settings, premium, economy, observer, route, recording } = this.#parts;
+    const { premium, economy, observer, route, recording } = this.#parts;
     if (served.chosen !== premium.name) return;
-    this.#sample('shadow', client, settings.shadow?.sampleRate ?? 0, async (signal) => {
-      const asked = await Promise.allSettled(
-        economy.map((model) => this.#ask('shadow', client, request, model, signal)),
-      );
+    this.#sample(client, async (signal) => {
+      const asked = await Promise.allSettled(economy.map((model) => this.#ask(client, request, model, signal)));
       const results = asked.filter((call) => call.status === 'fulfilled').map(({ value }) => value);
       for (const { chosen, answer } of results)
         observer.shadowAnswer({ client, route }, chosen, this.#agree(request, answer, served.answer));
@@ -90,25 +82,10 @@ export class Sampler {
     });
   }
 
-  /** Checks an answer that a certified policy chose against the premium model's. */
-  audit(request: ModelRequest, served: StepResult, loaded: LoadedPolicy, client: string): void {
-    // Training writes such a policy when it needs more questions, so the recording must go on.
-    if (loaded.name === premiumOnlyPolicy.name) return this.shadow(request, served, client);
-    const { settings, premium, steering, metrics } = this.#parts;
-    this.#sample('audit', client, loaded.drift ? settings.audit.sampleRate : 0, async (signal) => {
-      // The bound is a share of all answers, so the premium model's own count too, at no cost.
-      const agrees =
-        served.chosen === premium.name ||
-        this.#agree(request, served.answer, (await this.#ask('audit', client, request, premium, signal)).answer);
-      metrics.audited(agrees);
-      await steering.audited(loaded, !agrees);
-    });
-  }
-
-  #sample(purpose: Purpose, client: string, rate: number, work: (signal: AbortSignal) => Promise<void>): void {
-    const { random, observer, route } = this.#parts;
-    const payer = { client, route, purpose };
-    if (rate === 0 || random() >= rate) return;
+  #sample(client: string, work: (signal: AbortSignal) => Promise<void>): void {
+    const { random, observer, route, settings } = this.#parts;
+    const payer = { client, route, purpose: 'shadow' } as const;
+    if (!settings.shadow || random() >= settings.shadow.sampleRate) return;
     if (this.activity.size >= MAX_SAMPLES_AT_ONCE) return observer.sample(payer, 'busy');
     void this.activity.run(({ signal }) =>
       work(signal).then(
@@ -120,27 +97,19 @@ export class Sampler {
 
   #ended(payer: Required<Payer>, outcome: string, error?: unknown): void {
     const { observer, log } = this.#parts;
-    const { purpose } = payer;
     observer.sample(payer, outcome);
-    if (error && outcome !== this.#lastOutcome[purpose])
-      log(
-        `Samples (${purpose}) are being lost. ${error instanceof DaaError ? faultOf(error).message : errorMessage(error)}`,
-      );
-    this.#lastOutcome[purpose] = outcome;
+    if (error && outcome !== this.#lastOutcome)
+      log(`Shadow samples are being lost. ${error instanceof DaaError ? faultOf(error).message : errorMessage(error)}`);
+    this.#lastOutcome = outcome;
   }
 
-  async #ask(
-    purpose: Purpose,
-    client: string,
-    request: ModelRequest,
-    model: Model,
-    signal: AbortSignal,
-  ): Promise<StepResult> {
+  async #ask(client: string, request: ModelRequest, model: Model, signal: AbortSignal): Promise<StepResult> {
+    const purpose = 'shadow';
     const { arbitrator, budgets, observer, route } = this.#parts;
     const result = await arbitrator.step(request, {
       model: model.name,
       signal,
-      budget: budgets.of(purpose === 'audit' ? `key:${client}` : purpose),
+      budget: budgets.of(purpose),
       onDecision(step) {
         // Without the gateway this call would not have been made, so all of its cost comes off the saving.
         const record = { ...step, policy: purpose, premiumCostUsd: 0, savedUsd: step.costUsd && -step.costUsd };

@@ -1,13 +1,12 @@
 import { hash } from 'node:crypto';
 import { stat } from 'node:fs/promises';
+import { premiumOnlyPolicy } from '@daa/engine';
 import { policyFrom, readPolicyFile } from '@daa/router';
-import { errorMessage, InputError, type Arbitrator, type Policy } from '@daa/spec';
+import { errorMessage, InputError, type Arbitrator, type AutopilotStatus, type Policy } from '@daa/spec';
 import type { Log, Settings } from '../settings.ts';
-import type { Account, Ledger } from '../state/stores.ts';
-import { DriftTest } from './drift-test.ts';
 
 export const MODES = ['untrained', 'policy', 'shadow', 'drift'] as const;
-/** In `shadow` and `drift` the premium model serves every request. */
+/** In `shadow` the premium model serves every request, and in `drift` it serves the work whose losses rose. */
 export type Mode = (typeof MODES)[number];
 
 export interface LoadedPolicy {
@@ -15,13 +14,14 @@ export interface LoadedPolicy {
   id: string;
   name: string;
   arbitrator: Arbitrator;
-  /** Present when the policy has a certificate. */
-  drift: DriftTest | undefined;
+  /** True when training could certify no saving. */
+  startsAtTop: boolean;
 }
 
 interface SteeringParts {
   settings: Settings;
-  ledger: Ledger;
+  /** Has no trained policy. */
+  untrained: Arbitrator;
   log: Log;
   policyPath: string | undefined;
   /** Rejects if the policy does not fit the pool. */
@@ -31,11 +31,13 @@ interface SteeringParts {
 const ID_LENGTH = 12;
 const NO_FILE = 'none';
 
-/** Decides what serves the model `daa`. It follows the policy file, and sets aside a policy whose bound is broken. */
+/** Decides which arbitrator serves a route. It follows the policy file. */
 export class Steering {
   loaded: LoadedPolicy | undefined;
   /** Why the policy file, as it now is, was not loaded. */
   reloadError: string | undefined;
+  /** The autopilot's, as of the last refresh. */
+  status: AutopilotStatus | undefined;
   readonly #parts: SteeringParts;
   #fileStamp: string | undefined;
   #refreshing: Promise<void> = Promise.resolve();
@@ -45,8 +47,16 @@ export class Steering {
   }
 
   get mode(): Mode {
-    if (this.loaded) return this.loaded.drift?.broken ? 'drift' : 'policy';
+    if (this.loaded) return this.#hasDrifted ? 'drift' : 'policy';
     return this.#parts.settings.shadow ? 'shadow' : 'untrained';
+  }
+
+  get arbitrator(): Arbitrator {
+    return this.loaded?.arbitrator ?? this.#parts.untrained;
+  }
+
+  get #hasDrifted(): boolean {
+    return this.status?.kinds.some(({ alarms, setting }) => alarms > 0 && setting === 0) ?? false;
   }
 
   /** A bad policy file stops the start. Only in shadow mode may it be yet to come. */
@@ -55,26 +65,18 @@ export class Steering {
     if (policyPath !== undefined) this.#fileStamp = await stampOf(policyPath);
     if (policyPath !== undefined && (this.#fileStamp !== NO_FILE || !settings.shadow)) await this.#load(policyPath);
     else if (given) await this.#adopt(given, given);
+    this.status = await this.arbitrator.status();
   }
 
-  /** Takes up a changed policy file, and other replicas' alarms. It never rejects. */
+  /** Takes up a changed policy file, and other replicas' audits. It never rejects. */
   refresh(): Promise<void> {
     return (this.#refreshing = this.#refreshing.then(async () => {
       await this.#reload();
-      if (this.loaded) await this.#shareAlarm(this.loaded);
+      const hadDrifted = this.#hasDrifted;
+      this.status = await this.arbitrator.status();
+      if (this.#hasDrifted && !hadDrifted)
+        this.#parts.log('Audits found a sudden rise in losses. The premium model serves that work until it is safe.');
     }));
-  }
-
-  async audited(loaded: LoadedPolicy, disagrees: boolean): Promise<void> {
-    const { drift } = loaded;
-    if (!drift || drift.broken) return;
-    drift.observe(disagrees);
-    if (!drift.broken) return;
-    this.#sayBroken(
-      loaded,
-      `${drift.disagreements} of ${drift.audits} audited answers differed from the premium model's`,
-    );
-    await this.#shareAlarm(loaded);
   }
 
   async #reload(): Promise<void> {
@@ -105,35 +107,9 @@ export class Steering {
   async #adopt(policy: Policy, content: object): Promise<void> {
     const id = hash('sha256', JSON.stringify(content)).slice(0, ID_LENGTH);
     if (id === this.loaded?.id) return;
-    const { name, certificate } = policy;
-    const drift = certificate && new DriftTest(certificate.maxDisagreement, this.#parts.settings.audit.falseAlarmRate);
-    const loaded = { id, name, arbitrator: await this.#parts.arbitratorFor(policy), drift };
-    await this.#shareAlarm(loaded);
-    this.loaded = loaded;
-  }
-
-  /** An alarm is an entry in the ledger, so that it outlasts a restart and reaches every replica. */
-  async #shareAlarm(loaded: LoadedPolicy): Promise<void> {
-    const { ledger } = this.#parts;
-    const { drift, id } = loaded;
-    if (!drift) return;
-    const alarm: Account[] = [{ name: `alarm:${id}`, limit: 1 }];
-    try {
-      const raised = (await ledger.balances(alarm))[0]!.total;
-      if (drift.broken && !raised) await ledger.hold(alarm, 1);
-      if (raised && !drift.broken) {
-        drift.broken = true;
-        this.#sayBroken(loaded, 'earlier audits, or those of another replica, found so');
-      }
-    } catch {
-      // The next refresh tries again.
-    }
-  }
-
-  #sayBroken({ id }: LoadedPolicy, evidence: string): void {
-    this.#parts.log(
-      `Policy ${id} has broken its certified bound: ${evidence}. The premium model serves until a new policy is loaded.`,
-    );
+    const { name, ladder } = policy;
+    const arbitrator = await this.#parts.arbitratorFor(policy);
+    this.loaded = { id, name, arbitrator, startsAtTop: ladder ? ladder.start === 0 : name === premiumOnlyPolicy.name };
   }
 }
 

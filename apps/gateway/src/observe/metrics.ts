@@ -29,28 +29,18 @@ export class Metrics {
   readonly failedCalls = this.#counter('model_failures_total', 'Calls to each model that failed.', ['model', 'error']);
   readonly answers = this.#counter('answers_total', 'Answers served from each model.', ['model']);
   readonly decisions = this.#counter('decisions_total', 'Decisions of the policy.', ['strategy', 'reason']);
-  readonly samples = this.#counter('samples_total', 'Requests drawn for shadow calls or an audit.', [
-    'purpose',
-    'outcome',
-  ]);
+  readonly samples = this.#counter('samples_total', 'Requests drawn for shadow calls.', ['purpose', 'outcome']);
   readonly comparisons = this.#counter(
     'shadow_answers_total',
     "Shadow answers, by agreement with the premium model's.",
     ['model', 'agrees'],
   );
-  readonly #audits = this.#counter('audits_total', "Audited answers, by agreement with the premium model's.", [
-    'agrees',
-  ]);
   readonly duration = new Histogram({
     name: 'daa_step_duration_seconds',
     help: 'Time from the first decision to the whole answer.',
     buckets: DURATION_BUCKETS_SECONDS,
     registers: [this.registry],
   });
-
-  audited(agrees: boolean): void {
-    this.#audits.inc({ agrees: String(agrees) });
-  }
 
   gauge(name: string, help: string, labelNames: string[], collect?: (this: Gauge) => void | Promise<void>): Gauge {
     return new Gauge({ name: `daa_${name}`, help, labelNames, collect, registers: [this.registry] });

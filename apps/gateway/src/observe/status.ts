@@ -21,6 +21,16 @@ export function addStatusGauges({ metrics, requests, intake, routes: [{ steering
   metrics.gauge('mode', '1 for what now serves the model "daa".', ['mode'], function () {
     for (const mode of MODES) this.set({ mode }, Number(mode === steering.mode));
   });
+  metrics.gauge(
+    'audits_total',
+    "Audited answers, by agreement with the premium model's.",
+    ['agrees'],
+    async function () {
+      const { audits, disagreements } = await steering.arbitrator.status();
+      this.set({ agrees: 'true' }, audits - disagreements);
+      this.set({ agrees: 'false' }, disagreements);
+    },
+  );
   metrics.gauge('policy_file_rejected', '1 while the policy file cannot be loaded.', [], function () {
     this.set(Number(steering.reloadError !== undefined));
   });

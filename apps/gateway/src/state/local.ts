@@ -1,6 +1,7 @@
+import { dirname, join } from 'node:path';
 import type { DatabaseSync } from 'node:sqlite';
-import { ensurePrivateFile, fileError } from '@daa/io';
-import { InputError } from '@daa/spec';
+import { fileStore } from '@daa/core';
+import { openDatabase } from '@daa/io';
 import { LRUCache } from 'lru-cache';
 import type { Settings } from '../settings.ts';
 import { SqliteLedger } from './sqlite-ledger.ts';
@@ -8,20 +9,25 @@ import type { Memory, Stores } from './stores.ts';
 import { sqliteTallies } from './tallies.ts';
 
 const LEDGER_VERSION = 1;
-const BUSY_TIMEOUT_MS = 2000;
+const AUTOPILOT_FILE = 'autopilot.db';
 /** A small entry costs far more than its text, so this also caps how many there are. */
 const LEAST_ENTRY_BYTES = 4096;
 
 /** The stores of one machine. The ledger's file is made when it is first needed. */
 export function localStores(ledgerPath: string, settings: Settings): Stores {
   let opened: DatabaseSync | undefined;
-  const database = (): DatabaseSync => (opened ??= openDatabase(ledgerPath));
+  const database = (): DatabaseSync => (opened ??= openDatabase(ledgerPath, LEDGER_VERSION));
+  const autopilot = fileStore(join(dirname(ledgerPath), AUTOPILOT_FILE));
   return {
     ledger: new SqliteLedger(database),
     tallies: sqliteTallies(database),
     memory: boundedMemory(settings),
+    autopilot,
     isReachable: () => true,
-    close: () => opened?.close(),
+    close() {
+      opened?.close();
+      autopilot.close();
+    },
   };
 }
 
@@ -42,20 +48,4 @@ function boundedMemory({ memoryBytes, memoryTtlMs }: Settings): Memory {
     set: (key, value) => Promise.resolve(void entries.set(key, encoder.encode(value))),
     isEmpty: () => entries.size === 0,
   };
-}
-
-function openDatabase(path: string): DatabaseSync {
-  try {
-    ensurePrivateFile(path);
-    // Loaded late, as some releases of Node print a warning for it.
-    const database = new (process.getBuiltinModule('node:sqlite').DatabaseSync)(path);
-    database.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
-    if (Number(database.prepare('PRAGMA user_version').get()!.user_version) > LEDGER_VERSION)
-      throw new InputError(`${path}: was written by a later release of DAA`);
-    // A commit reaches the operating system before a model is called, so it survives the death of the process.
-    database.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA user_version = ${LEDGER_VERSION}`);
-    return database;
-  } catch (cause) {
-    throw fileError(path, cause);
-  }
 }

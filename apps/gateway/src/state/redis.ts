@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { redisStore } from '@daa/core';
 import { DaaError, errorMessage, InputError, type WarmthStore } from '@daa/spec';
 import { Redis } from 'ioredis';
 import { Fault } from '../http/fault.ts';
@@ -41,6 +42,7 @@ export async function redisStores(url: string, settings: Settings, log: Log): Pr
     tallies: redisTallies(redis),
     memory: redisMemory(redis, settings),
     warmth: redisWarmth(redis),
+    autopilot: redisStore(redis),
     isReachable: () => !lost,
     close: () => redis.disconnect(),
   };

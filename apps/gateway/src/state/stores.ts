@@ -1,4 +1,4 @@
-import type { WarmthStore } from '@daa/spec';
+import type { AutopilotStore, WarmthStore } from '@daa/spec';
 
 /** Amounts are whole nanodollars, so that sums are exact. */
 export const NANO = 1e9;
@@ -61,8 +61,16 @@ export interface Stores {
   tallies: Tallies;
   memory: Memory;
   warmth?: WarmthStore;
+  autopilot: AutopilotStore;
   isReachable(): boolean;
   close(): void;
+}
+
+export function storeOfRoute(route: string, { autopilot }: Stores): AutopilotStore {
+  return {
+    get: (key) => autopilot.get(`${route}:${key}`),
+    swap: (key, expected, next) => autopilot.swap(`${route}:${key}`, expected, next),
+  };
 }
 
 export function memoryWithin(scope: string, memory: Memory, onRead: (length: number) => void): Memory {

@@ -21,6 +21,8 @@ interface Step {
 export interface Order {
   purpose: CallRecord['purpose'];
   prompt: Prompt;
+  /** Which of the model's answers to the step's own prompt is wanted. By default, the next. */
+  sample?: number;
   onDelta?: (model: string, delta: Delta) => void;
 }
 
@@ -34,7 +36,7 @@ export async function callTogether(step: Step, models: readonly Model[], order: 
   const isOwnPrompt = prompt === step.facts.prompt;
   const calls = models.map((model, index): Call => {
     const alsoAsked = models.slice(0, index).filter((other) => other === model).length;
-    const sample = isOwnPrompt ? step.facts.samplesOf(model) + alsoAsked : 0;
+    const sample = isOwnPrompt ? (order.sample ?? step.facts.samplesOf(model) + alsoAsked) : 0;
     const listener = onDelta && ((delta: Delta) => onDelta(model.name, delta));
     return { model, prompt, purpose, sample, onDelta: listener, ...supervisionOf(step, model, order) };
   });

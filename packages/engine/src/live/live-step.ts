@@ -20,7 +20,7 @@ import { obstacleTo } from '../decision/mask.ts';
 import { StepFacts, type Conditions } from '../decision/step-facts.ts';
 import { startStepSpan, type StepSpan } from '../spans.ts';
 import { Caller, type CallResult } from './caller.ts';
-import { callTogether, callWithFallbacks, isLastResort } from './dispatch.ts';
+import { callTogether, callWithFallbacks, isLastResort, type Order } from './dispatch.ts';
 import { Lifetime } from './lifetime.ts';
 import type { StepSetup } from './services.ts';
 
@@ -84,10 +84,15 @@ export class LiveStep implements Conditions {
   async call(
     models: readonly Model[],
     purpose: CallRecord['purpose'],
-    { prompt = this.facts.prompt, stream = false } = {},
+    { prompt = this.facts.prompt, stream = false, sample }: Partial<Order> & { stream?: boolean } = {},
   ): Promise<CallResult[]> {
     const { premium, fallbacks } = this.setup;
-    const order = { purpose, prompt, onDelta: stream && this.options.onDelta ? this.#emit.bind(this) : undefined };
+    const order = {
+      purpose,
+      prompt,
+      sample,
+      onDelta: stream && this.options.onDelta ? this.#emit.bind(this) : undefined,
+    };
     const hasFallbacks = fallbacks.length > 0 && models.length === 1 && models[0] === premium;
     const results = await (hasFallbacks ? callWithFallbacks(this, order) : callTogether(this, models, order)).catch(
       (error: unknown) => {

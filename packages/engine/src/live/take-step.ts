@@ -8,54 +8,65 @@ import {
   type StepOptions,
   type StepResult,
 } from '@daa/spec';
+import type { Autopilot } from '../autopilot/autopilot.ts';
 import { noteWarmth } from '../cost/warmth.ts';
 import { doubtAfterStep } from '../decision/doubt.ts';
+import type { Answered } from '../decision/examine.ts';
 import { errorOf, obstacleTo } from '../decision/mask.ts';
-import { Observation } from '../decision/observe.ts';
 import type { Setup } from '../setup.ts';
 import { endStepSpan } from '../spans.ts';
 import { drive } from './drive.ts';
 import { LiveStep } from './live-step.ts';
 import { recordOf, type Served } from './record.ts';
 
+/** A step that passed straight through has no candidate. */
+type Outcome = Served & { candidate?: Answered };
+
+export interface Engine {
+  setup: Setup;
+  autopilot: Autopilot;
+}
+
 /** Takes one step from its request to its result, reports it whether it succeeds or fails, and advances the run. */
 export async function takeStep(
-  setup: Setup,
+  { setup, autopilot }: Engine,
   request: ModelRequest,
   options: StepOptions,
   run: RunProgress,
   onRecord?: (record: DecisionRecord) => void,
 ): Promise<StepResult> {
+  if (autopilot.loading) await autopilot.loading;
   const startedAt = setup.clock();
-  const step = new LiveStep(setup, request, options, { ...run });
-  const report = (record: DecisionRecord): void => {
-    run.spentUsd += step.wallet.capped
-      ? step.wallet.spentUsd
-      : record.calls.reduce((sum, call) => sum + (call.costUsd ?? 0), 0);
+  const steered = options.model === undefined && !options.policy ? autopilot.steer(request) : undefined;
+  const step = new LiveStep(setup, request, steered ? { ...options, policy: steered.policy } : options, { ...run });
+  const report = ({ wallet, span }: LiveStep, record: DecisionRecord): void => {
+    run.spentUsd += wallet.capped ? wallet.spentUsd : record.calls.reduce((sum, call) => sum + (call.costUsd ?? 0), 0);
     run.doubt = record.doubt ?? run.doubt;
     onRecord?.(record);
-    endStepSpan(step.span, record);
+    endStepSpan(span, record);
     shielded(setup, 'onDecision', () => setup.onDecision?.(record));
     shielded(setup, 'onDecision', () => options.onDecision?.(record));
   };
 
-  let served: Served;
+  let served: Outcome;
   try {
     await step.open();
     served = await answer(step, setup, run);
     step.deliver(served.model, served.answer, served.bestEffort);
   } catch (error) {
-    report({ ...recordOf(step, startedAt, undefined), error: error instanceof DaaError ? error.code : 'unexpected' });
+    const record = recordOf(step, startedAt, undefined);
+    if (steered) autopilot.abandon(steered, record);
+    report(step, { ...record, error: error instanceof DaaError ? error.code : 'unexpected' });
     throw error;
   } finally {
     step.lifetime.close();
   }
 
   const record = recordOf(step, startedAt, served);
-  const { facts } = step;
-  if (facts.candidates.length > 0)
-    shielded(setup, 'The policy', () => facts.policy.learn?.(new Observation(facts), record));
-  report(record);
+  report(step, record);
+  const audit = steered && autopilot.land(steered, { step, candidate: served.candidate!, record, run }, report);
+  // A run's budget is for one step at a time, so there the audit cannot overlap the next.
+  if (audit && run.budgetUsd !== undefined) await audit;
   run.step++;
   return {
     text: served.answer.text,
@@ -70,7 +81,7 @@ export async function takeStep(
   };
 }
 
-async function answer(step: LiveStep, { executor }: Setup, { doubt }: RunProgress): Promise<Served> {
+async function answer(step: LiveStep, { executor }: Setup, { doubt }: RunProgress): Promise<Outcome> {
   const { premium, economy, verifier, onEscalate, warmth, baseline } = step.setup;
   const { model: named } = step.options;
   if (named !== undefined) return { ...(await passThrough(step, named, 'requested')), doubt };
@@ -79,6 +90,7 @@ async function answer(step: LiveStep, { executor }: Setup, { doubt }: RunProgres
   const { candidate, bestEffort } = await drive(step, executor);
   noteWarmth(warmth, baseline, step.facts.prompt, candidate.answer.usage);
   return {
+    candidate,
     model: candidate.fallback ?? candidate.model,
     answer: candidate.answer,
     bestEffort,

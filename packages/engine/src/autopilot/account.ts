@@ -1,0 +1,54 @@
+import { boundOf, chargeOf, leastPropensity, STAKES, type Loss } from './bound.ts';
+
+/** What some steps cost and lost. Nothing in it is ever forgotten. */
+export interface Account {
+  steps: number;
+  cheapSteps: number;
+  audits: number;
+  disagreements: number;
+  ungraded: number;
+  /** The same for answers that were only rehearsed. */
+  ungradedProbes: number;
+  /** The net wrong answers, estimated by inverse propensity. */
+  loss: number;
+  /** For each stake that is still kept, the sum of its charges. */
+  charges: number[];
+  /** The upper bound on the net wrong answers that follows from `charges`. */
+  bound: number;
+  costUsd: number;
+  auditUsd: number;
+  probeUsd: number;
+  premiumUsd: number;
+  /** True once a model without a price was called. The costs then rest on assumed prices. */
+  isUnpriced: boolean;
+}
+
+export function emptyAccount(): Account {
+  const charges = STAKES.map(() => 0);
+  const counts = { steps: 0, cheapSteps: 0, audits: 0, disagreements: 0, ungraded: 0, ungradedProbes: 0, loss: 0 };
+  const costs = { costUsd: 0, auditUsd: 0, probeUsd: 0, premiumUsd: 0, isUnpriced: false };
+  return { ...counts, ...costs, charges, bound: boundOf(charges) };
+}
+
+/** Enters a cheap answer that was served. One that had no chance of an audit, or awaits one, counts as a loss. */
+export function enterCheapAnswer(account: Account, propensity: number, isAudited: boolean): void {
+  account.cheapSteps++;
+  if (propensity === 0) return charge(account, () => 1);
+  const kept = STAKES.findLastIndex((stake) => leastPropensity(stake) < propensity) + 1;
+  if (kept < account.charges.length) {
+    account.charges.length = kept;
+    account.bound = boundOf(account.charges);
+  }
+  if (!isAudited) return;
+  charge(account, (stake) => chargeOf(stake, propensity, 1));
+}
+
+/** Replaces the loss that an audit was charged in advance by what it found. */
+export function refund(account: Account, propensity: number, loss: Loss): void {
+  charge(account, (stake) => chargeOf(stake, propensity, loss) - chargeOf(stake, propensity, 1));
+}
+
+function charge(account: Account, amountAt: (stake: number) => number): void {
+  account.charges = account.charges.map((sum, index) => sum + amountAt(STAKES[index]!));
+  account.bound = boundOf(account.charges);
+}
