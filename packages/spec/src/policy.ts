@@ -122,7 +122,7 @@ export interface Setting {
   cost: number;
   /** The accuracy lost against the premium model, as a fraction. Negative for a gain. */
   loss: number;
-  decide(state: StepState): Decision;
+  decide: (state: StepState) => Decision;
 }
 
 /** The settings that the autopilot moves among. */

@@ -34,7 +34,7 @@ export function formReader({ tools }: Setup & { tools?: Parameters<typeof toolSe
 export function laddersOf(setup: Setup): Ladders | undefined {
   const { policy, economy, changesSinceTraining } = setup;
   if (policy.name === AGREEMENT) {
-    const rungs = [...agreementRungs(setup, policy.decide, true), ...teamRungs(setup, economy)];
+    const rungs = [...agreementRungs(setup, policy.decide.bind(policy), true), ...teamRungs(setup, economy)];
     return { familiar: rungs, unfamiliar: rungs };
   }
   const { ladder, certificate, pins } = policy;

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { AutopilotStore } from '@daa/spec';
 
 interface Stored<State> {
-  version: typeof VERSION;
+  version: number;
   /** The last few writes, by which a writer whose reply was lost can tell whether it wrote. */
   writes: string[];
   state: State;
