@@ -2,6 +2,7 @@ import { createArbitrator, createDiversity, policyFrom, scriptedModel, type Poli
 import { usageOf } from '@daa/spec';
 import { readRecording } from '@daa/spec/files';
 import { crossValidate, evaluatePolicy, planRecording, record, trainPolicy } from '@daa/training';
+import { agentSteps } from './agent-steps.ts';
 import type { Feature, Work } from './measure.ts';
 import { conversationOf, prose, recordingFile, scratchPath, simulateRecording } from './workloads.ts';
 
@@ -64,6 +65,15 @@ export const libraryFeatures: Feature[] = [
   onRecording('record', async (tasks) =>
     record(await planRecording(tasks, { ...instantPool(), out: scratchPath('out.jsonl') })),
   ),
+  {
+    name: 'record an agent',
+    unit: 'conversations',
+    usual: 20,
+    prepare(size) {
+      const tasks = [...agentSteps(size)];
+      return async () => record(await planRecording(tasks, { ...instantPool(), out: scratchPath('agent.jsonl') }));
+    },
+  },
   onRecording('train', (questions) => trainPolicy(questions, { premium })),
   {
     name: 'evaluate a policy',

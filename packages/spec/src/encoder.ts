@@ -8,7 +8,7 @@ export interface Trace {
   /** Every message but the system's, oldest first. A growing conversation only appends to it. */
   steps: readonly string[];
   /** The system prompt and the tools' names and descriptions. */
-  context: string;
+  readonly context: string;
 }
 
 export interface Encoding {
@@ -41,10 +41,11 @@ export function traceOf({ messages, tools = [] }: Pick<ModelRequest, 'messages' 
   return {
     task: latestUser ? textOf(latestUser) : '',
     steps: messages.filter((message) => !isSystem(message)).map(stepText),
-    context: [
-      ...messages.filter(isSystem).map(textOf),
-      ...tools.map((tool) => `${tool.function.name}: ${tool.function.description ?? ''}`),
-    ].join('\n'),
+    // Joined when it is read: training keeps a trace for every step, and each would hold a copy of the prefix.
+    get context() {
+      const toolLines = tools.map((tool) => `${tool.function.name}: ${tool.function.description ?? ''}`);
+      return [...messages.filter(isSystem).map(textOf), ...toolLines].join('\n');
+    },
   };
 }
 

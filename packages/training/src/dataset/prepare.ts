@@ -178,6 +178,7 @@ export async function prepareDataset(
 ): Promise<GroupedDataset> {
   const dataset = await readDataset(questions, {
     ...options,
+    encoder: options.encoder?.quick ?? options.encoder,
     verifier: options.verifier ?? recordedVerifierOf(questions),
   });
   await consultReferees(dataset, dataset.rows);

@@ -1,6 +1,6 @@
 import type { TrainedPolicy } from '@daa/router';
 import { premiumAttempt, replayRows, type Dataset, type Outcome } from '@daa/router/fit';
-import { InputError, type Certificate, type RecordedQuestion } from '@daa/spec';
+import { encoderPinnedAs, InputError, type Certificate, type RecordedQuestion } from '@daa/spec';
 import { pairedBootstrap, type Estimate } from '@daa/stats';
 import { FINGERPRINT_LENGTH, fingerprintOf } from '../dataset/conversations.ts';
 import { gradingFault } from '../dataset/grades.ts';
@@ -47,6 +47,7 @@ export async function evaluatePolicy(
     );
   const dataset = await readDataset(questions, {
     ...parts,
+    encoder: parts.encoder && encoderPinnedAs(policy.pins?.encoder, parts.encoder),
     premium,
     verifier: parts.verifier ?? (policy.verifies ? recordedVerifierOf(questions) : undefined),
     irreversibleTools: parts.irreversibleTools ?? guards?.irreversibleTools,
