@@ -17,6 +17,8 @@ export {
   verifyPolicy,
 } from '@daa/engine';
 export { loadPolicy, policyFrom } from '@daa/router';
+export { arbitrateRun, loadRunPolicy } from '@daa/router/runs';
+export type { ArbitratedRun, ArbitrateRunOptions, CheckResult, RunAttempt, RunPolicy } from '@daa/router/runs';
 export { DaaError, InputError, ModelError } from '@daa/spec';
 export type {
   Answer,

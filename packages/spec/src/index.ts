@@ -15,6 +15,7 @@ export * from './paper-state.ts';
 export type * from './policy.ts';
 export * from './random.ts';
 export * from './recording.ts';
+export type * from './run-recording.ts';
 export type * from './stores.ts';
 export type * from './verifier.ts';
 export type * from './task.ts';

@@ -6,12 +6,14 @@ import { messageSchema, toolSchema } from './conversation-schema.ts';
 import { readRows } from './shared-text.ts';
 
 // Exporters write null for a field that has no value.
-function optional<Schema extends z.ZodType>(schema: Schema): z.ZodOptional<z.ZodType<z.output<Schema> | undefined>> {
+export function optional<Schema extends z.ZodType>(
+  schema: Schema,
+): z.ZodOptional<z.ZodType<z.output<Schema> | undefined>> {
   return z.preprocess((value) => value ?? undefined, schema.optional()).optional();
 }
 
 // Spreadsheet exports quote their numbers, and some logs capitalise roles. Neither is ambiguous.
-const amount = z.preprocess(
+export const amount = z.preprocess(
   (value) => (typeof value === 'string' && /^\d+(\.\d+)?(e-?\d+)?$/i.test(value) ? Number(value) : value),
   z.number().nonnegative(),
 );
@@ -63,7 +65,7 @@ const recordingFields = z.object({
   gradedBy: optional(z.literal('premium-agreement')),
 });
 
-function parseQuestion({ value, line }: Line<unknown>, place: string): Question {
+export function parseQuestion({ value, line }: Line<unknown>, place: string): Question {
   const { id = `line-${line}`, prompt, messages, ...rest } = validate(questionSchema, value, place);
   if (messages && prompt !== undefined) throw new InputError(`${place}: has both "prompt" and "messages"; keep one`);
   if (messages) return { id, messages, ...rest };
@@ -83,7 +85,7 @@ function parseRecordedQuestion(row: Line<unknown>, place: string): RecordedQuest
 
 type Rows = AsyncIterable<Line<unknown>> | Iterable<Line<unknown>>;
 
-async function collect<Row extends Question>(
+export async function collect<Row extends Question>(
   path: string,
   rows: Rows,
   parse: (row: Line<unknown>, place: string) => Row,
