@@ -24,3 +24,4 @@ export {
   type FitOptions,
   type Outcome,
 } from '@daa/router/fit';
+export * from './runs/index.ts';

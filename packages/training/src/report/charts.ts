@@ -10,6 +10,8 @@ const COLOURS: Record<string, string> = {
   agreementCascade: '#e08a00',
   promptRouter: '#2a9d6f',
   paperTeam: '#b05cc7',
+  fixedLadder: '#e08a00',
+  retry: '#b05cc7',
   singleModel: '#6b7484',
 };
 const LEAST_COST_SHARE = 0.001;
@@ -21,8 +23,8 @@ const MIX_STEPS = 24;
 const COST_TICKS = [0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1];
 
 /** Accuracy against cost: each method's out-of-fold points, and the mixes along their envelope. */
-export function frontierChart({ methods, premium }: CrossValidation): Promise<Chart> {
-  const shown = Object.keys(COLOURS);
+export function frontierChart({ methods, premium }: Pick<CrossValidation, 'methods' | 'premium'>): Promise<Chart> {
+  const shown = Object.keys(COLOURS).filter((method) => method in methods);
   const place = (method: string) => (point: Score) => ({
     method: methodName(method),
     cost: Math.max(LEAST_COST_SHARE, point.costUsd / premium.costUsd || 0),
@@ -51,7 +53,7 @@ export function frontierChart({ methods, premium }: CrossValidation): Promise<Ch
       domain: [Math.max(0, premium.accuracy - ACCURACY_SHOWN_BELOW), top + ACCURACY_MARGIN],
       tickFormat: (share: number) => formatPercent(share),
     },
-    color: { domain: shown.map(methodName), range: Object.values(COLOURS) },
+    color: { domain: shown.map(methodName), range: shown.map((method) => COLOURS[method]!) },
     marks: [
       Plot.axisX(ticks, { text: (share: number) => formatPercent(share, share < 0.01 ? 1 : 0) }),
       Plot.ruleY([premium.accuracy - ONE_POINT], { strokeDasharray: '4 4' }),

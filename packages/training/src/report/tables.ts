@@ -17,6 +17,8 @@ const METHOD_NAMES: Record<string, string> = {
   singleModel: 'Single models and mixes',
   agreementCascade: 'Agreement cascade',
   promptRouter: 'Prompt router',
+  fixedLadder: 'Best fixed ladder',
+  retry: 'Retrying one model',
   paperTeam: "Paper's team",
   oracle: 'Oracle (reads labels)',
 };
@@ -55,7 +57,7 @@ export function caveatsOf(result: {
   ].filter((caveat) => caveat !== false);
 }
 
-export function methodsTable({ methods }: CrossValidation): TextTable {
+export function methodsTable({ methods }: Pick<CrossValidation, 'methods'>): TextTable {
   const rows = Object.entries(methods).map(([method, { costWithinOnePoint: cost, daaGap, apgr }]) => [
     methodName(method),
     `${formatPercent(cost.value)} (${formatPercent(cost.low, 0)} to ${formatPercent(cost.high, 0)})`,

@@ -18,14 +18,18 @@ import { encoderFor } from '../../config/parts.ts';
 import { loadServingParts } from '../../config/serving.ts';
 import { checkOutputPath } from '../../output-path.ts';
 import { note, print, table, withProgress } from '../../output.ts';
+import { isRunRecording } from '../../run-options.ts';
 import type { EvalFlags } from './define.ts';
+import { evaluateRuns } from './runs.ts';
 
 const DEFAULT_REPORT = 'daa-report.html';
 
 export async function evaluate(recording: string, flags: EvalFlags): Promise<void> {
   const { policy, premium, config, report = policy === undefined && DEFAULT_REPORT } = flags;
   if (report) await checkOutputPath('--report', report, [recording, policy, config]);
-  const makePage = await (policy === undefined ? compare(recording, premium, flags) : replay(recording, policy, flags));
+  const makePage = (await isRunRecording(recording, flags))
+    ? await evaluateRuns(recording, flags)
+    : await (policy === undefined ? compare(recording, premium, flags) : replay(recording, policy, flags));
   if (!report) return;
   await writeAtomically(report, await makePage());
   note(`Wrote the report to ${report}.`);

@@ -1,7 +1,8 @@
 import { Option, type Command } from 'commander';
 import { integerIn, jsonOption, seedOption, type JsonFlag } from '../../options.ts';
+import { checkMissesOption, taskBudgetOption, type RunFlags } from '../../run-options.ts';
 
-export interface EvalFlags extends JsonFlag {
+export interface EvalFlags extends JsonFlag, RunFlags {
   policy?: string;
   premium?: string;
   folds?: number;
@@ -19,7 +20,7 @@ export function defineEval(program: Command): void {
   program
     .command('eval')
     .description('replay a policy on a recording, or compare DAA with other routers by cross-validation')
-    .argument('<recording>', 'answers of every model to your questions, as `daa record` writes them')
+    .argument('<recording>', 'answers of every model to your questions, as `daa record` writes them, or whole runs')
     .option('--policy <file>', 'replay this policy through the arbitrator')
     .option('--premium <model>', 'the model to compare with; a policy names its own')
     .addOption(comparisonOption('--folds <n>', 'folds of the comparison (default: 5)').argParser(integerIn(2, 100)))
@@ -32,6 +33,8 @@ export function defineEval(program: Command): void {
       'the configuration that you serve with, for its prices, judge, verifier, guards and parts',
     )
     .option('--encoder <name>', 'lexical (the default), minilm, or a .json file of weights')
+    .addOption(checkMissesOption())
+    .addOption(taskBudgetOption())
     .addOption(seedOption())
     .addOption(jsonOption())
     .action(async (recording: string, flags: EvalFlags) => (await import('./action.ts')).evaluate(recording, flags));

@@ -5,11 +5,14 @@ import { caveatsOf, spendingTable, summaryTable, trainPolicy, type Training } fr
 import { loadServingParts } from '../../config/serving.ts';
 import { checkOutputPath } from '../../output-path.ts';
 import { print, table, withProgress } from '../../output.ts';
+import { isRunRecording } from '../../run-options.ts';
 import type { TrainFlags } from './define.ts';
+import { trainOnRuns } from './runs.ts';
 
 export async function train(recording: string, flags: TrainFlags): Promise<void> {
   const { premium, out, uncertified, seed } = flags;
   await checkOutputPath('--out', out, [recording, flags.config]);
+  if (await isRunRecording(recording, flags)) return trainOnRuns(recording, flags);
   const parts = await loadServingParts(flags);
   const questions = await readRecording(recording);
   const { policy, ...training } = await withProgress('Training', (onProgress) =>

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { jsonOption, numberIn, seedOption, type JsonFlag } from '../../options.ts';
+import { checkMissesOption, taskBudgetOption, type RunFlags } from '../../run-options.ts';
 
-export interface TrainFlags extends JsonFlag {
+export interface TrainFlags extends JsonFlag, RunFlags {
   premium: string;
   out: string;
   maxLoss: number;
@@ -15,7 +16,7 @@ export function defineTrain(program: Command): void {
   program
     .command('train')
     .description('learn the cheapest policy that is shown to stay close to the premium model')
-    .argument('<recording>', 'answers of every model to your questions, as `daa record` writes them')
+    .argument('<recording>', 'answers of every model to your questions, as `daa record` writes them, or whole runs')
     .requiredOption('--premium <model>', 'the model to stay close to')
     .requiredOption('--out <policy>', 'where to write the policy')
     .option('--max-loss <points>', 'the accuracy that may be lost, in percentage points', numberIn(0, 100), 2)
@@ -25,6 +26,8 @@ export function defineTrain(program: Command): void {
       'the configuration that you serve with, for its prices, judge, verifier, guards and parts',
     )
     .option('--encoder <name>', 'lexical (the default), minilm, or a .json file of weights')
+    .addOption(checkMissesOption())
+    .addOption(taskBudgetOption())
     .addOption(seedOption())
     .addOption(jsonOption())
     .action(async (recording: string, flags: TrainFlags) => (await import('./action.ts')).train(recording, flags));
