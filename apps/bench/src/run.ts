@@ -1,11 +1,12 @@
 import { join } from 'node:path';
 import { createArbitrator, createDiversity } from '@daa/core';
-import { withLock, writeAtomically } from '@daa/io';
+import { withLock, writeAtomically, writeJsonLines } from '@daa/io';
 import { createRandom, InputError, type Ask, type Model, type Task } from '@daa/spec';
 import { playEpisode, type Stage } from './episode.ts';
 import { BenchLog, logPath, type Entry, type Header } from './log.ts';
 import { ARM_KINDS, armsOf, type Arm, type ArmKind, type BenchOptions } from './options.ts';
 import { renderReport } from './report.ts';
+import { recordedRuns } from './run-recording.ts';
 import { Spending } from './spending.ts';
 import { summarise, type BenchSummary, type Scope } from './summary.ts';
 import { work } from './work.ts';
@@ -143,5 +144,7 @@ async function publish(task: Task, log: BenchLog, scope: Scope, out: string): Pr
   const summary = summarise(task, log, scope);
   await writeAtomically(join(out, 'summary.json'), `${JSON.stringify({ version: 1, ...summary }, null, 2)}\n`);
   await writeAtomically(join(out, 'report.html'), await renderReport(summary, log));
+  const runs = recordedRuns(log);
+  if (runs.length > 0) await writeJsonLines(join(out, 'runs.jsonl'), runs);
   return summary;
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { writeJsonLines } from '@daa/io';
 import { ModelError } from '@daa/spec';
-import { readRecording } from '@daa/spec/files';
+import { readRecording, readRunRecording } from '@daa/spec/files';
 import { checkTask, scriptedModel } from '@daa/spec/testing';
 import { scratchFolder } from '@daa/test-support';
 import { hasBrowser, openPage, pageFaults } from '@daa/test-support/browser';
@@ -23,6 +23,15 @@ const failing = (fault, fails) =>
   });
 
 describe('runBench', () => {
+  it("writes each model's episodes as a recording of whole runs", async () => {
+    const out = scratchFolder();
+    await runBench(sums, { arbitrator: pool(), out });
+    const tasks = await readRunRecording(join(out, 'runs.jsonl'));
+    expect(Object.keys(tasks[0].runs).sort()).toEqual(['big', 'small', 'tiny']);
+    expect(tasks.filter(({ runs }) => runs.small[0].success)).toHaveLength(13);
+    expect(tasks[0].runs.big[0].costUsd).toBeCloseTo(0.5);
+  });
+
   it('compares DAA with each model alone, and counts every call', async () => {
     const arbitrator = pool();
     const progress = [];

@@ -1,18 +1,25 @@
 import { join } from 'node:path';
 import { writeJsonLines } from '@daa/io';
-import type { DataSource, RecordedQuestion } from '@daa/spec';
+import type { DataSource, Question } from '@daa/spec';
 import { fetchSource } from '../../data/download.ts';
 import { dataFolder } from '../../data/locate.ts';
+import { sweBenchRecording, sweBenchSource } from '../../data/swe-bench.ts';
 import { note, print, withProgress } from '../../output.ts';
 import type { DataFlags, DataSetName } from './define.ts';
 
 interface DataSet {
   source: DataSource;
   /** Present where upstream publishes models' answers. */
-  convert?: (folder: string) => Promise<RecordedQuestion[]>;
+  convert?: (folder: string) => Promise<Question[]>;
+  /** What to know about the recording. */
+  caveat?: string;
 }
 
 async function dataSetOf(name: DataSetName): Promise<DataSet> {
+  if (name === 'swe-bench') {
+    const caveat = "It holds whole runs. A prompt is only its task's id, and a missing cost is the model's mean.";
+    return { source: sweBenchSource, convert: sweBenchRecording, caveat };
+  }
   if (name === 'gsm8k' || name === 'cruxeval') {
     const { zeroEvalRecording, zeroEvalSource } = await import('../../data/zeroeval.ts');
     const set = name === 'gsm8k' ? 'gsm' : 'crux';
@@ -27,7 +34,7 @@ async function dataSetOf(name: DataSetName): Promise<DataSet> {
 }
 
 export async function getData(name: DataSetName, flags: DataFlags): Promise<void> {
-  const { source, convert } = await dataSetOf(name);
+  const { source, convert, caveat = 'Its token counts and costs are estimates.' } = await dataSetOf(name);
   const { repository, commit, licence } = source;
   const folder = flags.out ?? dataFolder(name);
   note(`${name}: ${repository} at ${commit}\nLicence: ${licence}`);
@@ -39,9 +46,7 @@ export async function getData(name: DataSetName, flags: DataFlags): Promise<void
   print(flags, { name, repository, commit, licence, folder, recording, questions: questions?.length }, () =>
     [
       `The files match their pins, and are in ${folder}.`,
-      ...(recording
-        ? [`Wrote ${questions.length} questions to ${recording}. Its token counts and costs are estimates.`]
-        : []),
+      ...(recording ? [`Wrote ${questions.length} questions to ${recording}. ${caveat}`] : []),
     ].join('\n'),
   );
 }

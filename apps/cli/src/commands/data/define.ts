@@ -11,6 +11,7 @@ const DATA_SETS = [
   'financebench',
   'workbench',
   'browsecomp-plus',
+  'swe-bench',
 ] as const;
 
 export type DataSetName = (typeof DATA_SETS)[number];
