@@ -8,6 +8,9 @@ import { runProgram } from './run-program.ts';
 
 export async function exec(command: string[], flags: ExecFlags): Promise<void> {
   const config = await loadConfig(flags.config, { policy: false });
+  const { check } = flags;
+  if (check !== undefined)
+    return (await import('./check/action.ts')).execWithCheck(command, { ...flags, check }, config);
   const { result: status, bill } = await withOwnGateway(flags.config, config, flags.model, (url) =>
     runProgram(launchFor(command, url), { stdoutToStderr: flags.json }),
   );
