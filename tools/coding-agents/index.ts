@@ -2,15 +2,14 @@
 // It installs the three from npm. Usage: node --conditions=@daa/source tools/coding-agents/index.ts [claude codex opencode]
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { once } from 'node:events';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { createServer, type AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { runDaa } from '@daa/test-support/cli';
 import { startVendorServer, type VendorCall, type VendorReply } from '@daa/test-support/vendors';
 import { AGENTS, type Agent } from './agents.ts';
+import { startDeadEnd } from './dead-end.ts';
 
 const TASK = 'Read word.txt, and write its word in capitals to loud.txt.';
 const TIMEOUT_MS = 90_000;
@@ -72,9 +71,7 @@ async function check(agent: Agent, home: string, proxy: string): Promise<object>
   return { steps, cheapSteps, refusedCalls, costUsd, premiumCostUsd };
 }
 
-// Whatever a program sends past loopback goes to this proxy, which hangs up.
-const deadEnd = createServer((socket) => socket.destroy()).listen(0, '127.0.0.1');
-await once(deadEnd, 'listening');
+const deadEnd = await startDeadEnd();
 const results: Record<string, object> = {};
 for (const [name, agent] of Object.entries(AGENTS)) {
   if (positionals.length > 0 && !positionals.includes(name)) continue;
@@ -82,7 +79,7 @@ for (const [name, agent] of Object.entries(AGENTS)) {
     execFileSync('npm', ['install', '--prefix', flags.install, '--no-audit', '--no-fund', agent.package]);
   const home = mkdtempSync(join(tmpdir(), 'daa-agent-'));
   try {
-    results[agent.package] = await check(agent, home, `http://127.0.0.1:${(deadEnd.address() as AddressInfo).port}`);
+    results[agent.package] = await check(agent, home, deadEnd.url);
   } catch (error) {
     console.error(`${agent.package} failed. ${(error as Error).message}`);
     process.exitCode = 1;

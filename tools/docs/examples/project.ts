@@ -1,5 +1,7 @@
+import { execFileSync } from 'node:child_process';
 import { cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { simulatedTasks } from '@daa/test-support/runs';
 import { root } from '../../release/workspaces.ts';
 import { categoryBy, PRICES, SYSTEM, tickets, type Ticket } from './simulation.ts';
 
@@ -24,6 +26,7 @@ function answerOf(
 const AGENT = `#!/bin/sh
 body='{"model": "daa", "max_tokens": 64, "messages": [{"role": "user", "content": "What is 6 times 7?"}]}'
 if [ -n "$ANTHROPIC_BASE_URL" ] && [ "$(basename "$0")" = claude ]; then url="$ANTHROPIC_BASE_URL/v1/messages"; else url="$OPENAI_BASE_URL/chat/completions"; fi
+if [ -n "$DAA_MODEL" ]; then echo "$DAA_MODEL" > fix.txt; fi
 curl -sS --fail-with-body "$url" -H 'content-type: application/json' -H "authorization: Bearer \${ANTHROPIC_AUTH_TOKEN:-$OPENAI_API_KEY}" -d "$body"
 `;
 
@@ -50,7 +53,8 @@ export function createProject(folder: string, vendorUrl: string): void {
   });
   const logged = tickets(200);
   const files = {
-    'package.json': '{ "type": "module" }',
+    'package.json': '{ "type": "module", "scripts": { "test": "grep -v tiny fix.txt" } }',
+    'runs.jsonl': lines(simulatedTasks(300)),
     'daa.config.json': JSON.stringify({
       premium: 'big',
       models: Object.fromEntries(models.map((model) => [model, entry(model)])),
@@ -93,6 +97,7 @@ export function createProject(folder: string, vendorUrl: string): void {
   };
   rmSync(folder, { recursive: true, force: true });
   for (const [name, content] of Object.entries(files)) save(folder, name, content);
+  execFileSync('git', ['init', '--quiet', folder]);
   cpSync(join(root, 'examples'), join(folder, 'examples'), {
     recursive: true,
     filter: (path) => !/examples\/(node_modules|test)/.test(path),
