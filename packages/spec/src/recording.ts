@@ -14,6 +14,8 @@ export interface RecordedSample {
   judged?: boolean;
   /** What the user's verifier said of it. */
   passedCheck?: boolean;
+  /** The scores that a log gave it, by name. */
+  scores?: Record<string, number | string | boolean>;
   /** For a verifier that called a model: what that cost, and a digest of what it asked. */
   checkCostUsd?: number;
   checkDigest?: string;
@@ -36,12 +38,14 @@ export interface RecordedAnswer extends RecordedSample {
 }
 
 /** A line of a task file. */
-export interface Question extends Pick<ModelRequest, 'toolChoice' | 'responseFormat'> {
+export interface Question extends ModelRequest {
   id: string;
   messages: Message[];
   tools?: Tool[];
   /** Rows with the same value are steps of one conversation, in the file's order. */
   conversation?: string;
+  /** When it was asked, in ISO 8601. */
+  time?: string;
   expected?: unknown;
   tags?: string[];
 }
@@ -54,14 +58,26 @@ export interface RecordedQuestion extends Question {
   gradedBy?: 'premium-agreement';
 }
 
+// Journals know a question by a digest of its request, so a new setting goes at the end.
+const SETTINGS = [
+  'toolChoice',
+  'responseFormat',
+  'parallelToolCalls',
+  'maxOutputTokens',
+  'temperature',
+  'topP',
+  'stop',
+  'reasoningEffort',
+  'vendorFields',
+] as const satisfies (keyof ModelRequest)[];
+
 /** The part of a question that models and policies may see. */
-export function requestOf({ messages, tools, toolChoice, responseFormat }: Question): ModelRequest {
-  return {
-    messages,
-    ...(tools?.length ? { tools } : {}),
-    ...(toolChoice && { toolChoice }),
-    ...(responseFormat && { responseFormat }),
-  };
+export function requestOf(question: Question): ModelRequest {
+  const { messages, tools } = question;
+  const settings = SETTINGS.filter((name) => question[name] !== undefined).map(
+    (name) => [name, question[name]] as const,
+  );
+  return { messages, ...(tools?.length ? { tools } : {}), ...Object.fromEntries(settings) };
 }
 
 /** A model's nth recorded answer to a question, counted from 0. */
