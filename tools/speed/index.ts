@@ -1,11 +1,17 @@
 // Times each feature through each interface, at its usual size and at ten times that. An argument picks features by name.
+import { importFeatures } from './importing.ts';
 import { libraryFeatures } from './library.ts';
 import { formatMs, medianMs } from './measure.ts';
 import { runFeatures } from './runs.ts';
 import { cliFeatures, daa, gatewayFeatures, stopServers } from './program.ts';
 
 const wanted = new RegExp(process.argv[2] ?? '', 'i');
-const groups = { Library: libraryFeatures, CLI: cliFeatures, Gateway: gatewayFeatures, Runs: runFeatures };
+const groups = {
+  Library: libraryFeatures,
+  CLI: [...cliFeatures, ...importFeatures],
+  Gateway: gatewayFeatures,
+  Runs: runFeatures,
+};
 const printRow = (...cells: string[]): void => console.log(`| ${cells.join(' | ')} |`);
 
 try {

@@ -1,4 +1,5 @@
 import { Command } from 'commander';
+import { defineAssess } from './commands/assess/define.ts';
 import { defineBench } from './commands/bench/define.ts';
 import { defineChain } from './commands/chain/define.ts';
 import { defineData } from './commands/data/define.ts';
@@ -10,6 +11,7 @@ import { defineEncoder } from './commands/encoder/define.ts';
 import { defineEval } from './commands/eval/define.ts';
 import { defineExec } from './commands/exec/define.ts';
 import { defineTrain } from './commands/train/define.ts';
+import { defineImport } from './commands/import/define.ts';
 import { defineInit } from './commands/init/define.ts';
 import { definePaper } from './commands/paper/define.ts';
 import { defineServe } from './commands/serve/define.ts';
@@ -29,6 +31,8 @@ export function createProgram(): Command {
     defineInit,
     defineDoctor,
     defineRun,
+    defineAssess,
+    defineImport,
     defineRecord,
     defineTrain,
     defineEval,

@@ -75,7 +75,11 @@ export interface Line<Value> {
 }
 
 /** Streams the lines that are not blank. */
-export async function* readLines(path: string, length?: number): AsyncGenerator<Line<string>> {
+export function readLines(path: string, length?: number): AsyncGenerator<Line<string>> {
+  return splitLines(readChunks(path, length), path);
+}
+
+export async function* splitLines(chunks: AsyncIterable<string>, path: string): AsyncGenerator<Line<string>> {
   let line = 0;
   let pending = '';
   // Node's readline would also break at U+2028, which JSON strings may hold.
@@ -85,7 +89,7 @@ export async function* readLines(path: string, length?: number): AsyncGenerator<
       if (value.trim() !== '') yield { value, line };
     }
   }
-  for await (const chunk of readChunks(path, length)) {
+  for await (const chunk of chunks) {
     const texts = chunk.split('\n');
     texts[0] = pending + texts[0];
     pending = texts.pop()!;

@@ -5,7 +5,7 @@ import { writeJsonLines } from '@daa/io';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { InputError } from '@daa/spec';
-import { readQuestions, readRecording } from '@daa/spec/files';
+import { readRecording } from '@daa/spec/files';
 import { scratchFolder } from '@daa/test-support';
 
 const answer = { text: 'Zwölf', correct: true, inputTokens: 3, outputTokens: 1, costUsd: 0.01 };
@@ -55,7 +55,7 @@ test.each([
 });
 
 test('a syntax error does not quote the text around it', async () => {
-  const error = await readQuestions(saved('{"prompt": "a long private prompt", "key": sk-secret-0123456789}')).catch(
+  const error = await readRecording(saved('{"prompt": "a long private prompt", "key": sk-secret-0123456789}')).catch(
     (thrown) => thrown,
   );
   expect(error.message).toMatch(/not valid JSON/);

@@ -25,3 +25,4 @@ export {
   type Outcome,
 } from '@daa/router/fit';
 export * from './runs/index.ts';
+export * from './import/index.ts';

@@ -82,7 +82,7 @@ export function parseQuestion({ value, line }: Line<unknown>, place: string): Qu
   return { id, messages: [{ role: 'user', content: prompt }], ...rest };
 }
 
-function parseRecordedQuestion(row: Line<unknown>, place: string): RecordedQuestion {
+export function parseRecordedQuestion(row: Line<unknown>, place: string): RecordedQuestion {
   const question = parseQuestion(row, place);
   const fields = validate(recordingFields, row.value, place);
   const answers = Object.create(null) as Record<string, RecordedAnswer>;
@@ -112,11 +112,6 @@ export async function collect<Row extends Question>(
   }
   if (questions.length === 0) throw new InputError(`${path}: holds no questions`);
   return questions;
-}
-
-/** Reads a task file in JSON Lines, or checks rows that were read from another format. */
-export function readQuestions(path: string, rows: Rows = readRows(path)): Promise<Question[]> {
-  return collect(path, rows, parseQuestion);
 }
 
 export function readRecording(path: string): Promise<RecordedQuestion[]> {

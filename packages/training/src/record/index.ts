@@ -3,4 +3,3 @@ export { estimateRecording, totalEstimate, type CostRange, type ModelEstimate } 
 export type { Grader } from './grade.ts';
 export { planRecording, type PlanOptions, type RecordingPlan } from './plan.ts';
 export { record, type RecordOptions, type RecordResult } from './record.ts';
-export { readTasks } from './tasks.ts';

@@ -12,11 +12,12 @@ import {
 import { loadConfig } from '../../config/load.ts';
 import { checkOutputPath } from '../../output-path.ts';
 import { note, print, table, withProgress } from '../../output.ts';
+import { poolOf } from '../import/action.ts';
 import { confirm, describePlan, mayProceed, whyStopped } from './consent.ts';
 import type { RecordFlags } from './define.ts';
 
 export async function record(tasksPath: string, flags: RecordFlags): Promise<void> {
-  const tasks = await readTasks(tasksPath);
+  const tasks = await readTasks(tasksPath, { ...flags, pool: await poolOf(flags), onNote: note });
   // A recording may be completed in place. Any other task file fails to open as the recording.
   await checkOutputPath('--out', flags.out, [flags.config, 'answers' in tasks[0]! ? undefined : tasksPath]);
   const result = await recordTasks(tasks, flags);
