@@ -7,6 +7,7 @@ import { dashboardEndpoints } from './dashboard/endpoints.ts';
 import { serveCall } from './exchange.ts';
 import { Fault, faultOf, INTERNAL_ERROR } from './http/fault.ts';
 import { healthOf } from './observe/status.ts';
+import { serveOutcome } from './outcomes.ts';
 import { chat } from './protocols/chat/index.ts';
 import { messages } from './protocols/messages/index.ts';
 import { unixSeconds } from './protocols/protocol.ts';
@@ -43,6 +44,11 @@ function createEndpoints(service: Service): Hono<Bindings> {
   }
 
   addSideEndpoints(app, service);
+
+  app.post('/v1/outcomes', async ({ env }) => {
+    await serveOutcome(service, env);
+    return RESPONSE_ALREADY_SENT;
+  });
 
   // One entry has the fields of both vendors' lists.
   const entry = (id: string): object => ({

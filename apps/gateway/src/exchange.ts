@@ -6,6 +6,7 @@ import { sendJson } from './http/body.ts';
 import { EventStream } from './http/event-stream.ts';
 import { faultOf } from './http/fault.ts';
 import { prepare, remember } from './preparation.ts';
+import { runOf } from './outcomes.ts';
 import type { Bill, Call, Protocol } from './protocols/protocol.ts';
 import type { Service } from './service.ts';
 
@@ -21,6 +22,7 @@ export function serveCall(service: Service, protocol: Protocol, bindings: HttpBi
   return admit(service, protocol, bindings, async ({ client, body, memory, signal }) => {
     const call = await protocol.read(body, incoming.headers, memory);
     const target = names.resolve(call.model);
+    const run = runOf(incoming.headers, client);
     const request = await prepare(call.request, target.premium, memory, service);
     const isArbitrated = target.mode !== 'pass-through';
     const payer = { client: client.name, route: isArbitrated ? target.name : undefined };
@@ -36,7 +38,7 @@ export function serveCall(service: Service, protocol: Protocol, bindings: HttpBi
     };
     const step: Step = async (options) => {
       const budget = budgets.of(`key:${client.name}`);
-      const result = await target.step(request, { signal, budget, onDecision, ...options }, client);
+      const result = await target.step(request, { signal, budget, onDecision, run, ...options }, client);
       await remember(request, result.answer, memory, service);
       return { ...result, record: billed(result.record) };
     };

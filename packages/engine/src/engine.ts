@@ -16,13 +16,14 @@ import { checkPins } from './decision/pins.ts';
 import { takeStep, type Engine } from './live/take-step.ts';
 import { checkRequest, checkRunOptions, quoted, userMessage } from './options.ts';
 import { setUp, type EngineOptions, type Setup } from './setup.ts';
+import { withTrial } from './trial/with-trial.ts';
 
 /** An arbitrator with no default parts. `createArbitrator` in `@daa/core` supplies them. */
 export function createEngine(options: EngineOptions): Arbitrator {
   const setup = setUp(options);
   const engine = { setup, autopilot: new Autopilot(setup) };
   const conversations = new Conversations();
-  return {
+  const arbitrator: Omit<Arbitrator, 'trial'> = {
     async step(input, stepOptions = {}) {
       const request = typeof input === 'string' ? { messages: [userMessage(input)] } : input;
       checkStep(setup, request, stepOptions);
@@ -42,6 +43,7 @@ export function createEngine(options: EngineOptions): Arbitrator {
     run: (runOptions = {}) => createRun(engine, runOptions),
     ...engine.autopilot.controls,
   };
+  return withTrial(arbitrator, setup);
 }
 
 function createRun(engine: Engine, options: RunOptions): Run {

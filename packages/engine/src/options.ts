@@ -51,6 +51,7 @@ const optionsSchema = z.strictObject({
     .optional(),
   store: partWith('swap', 'a store for the autopilot').optional(),
   random: callback,
+  trial: z.strictObject({ premiumShare: z.number().min(0).max(0.5).optional() }).optional(),
 });
 
 const runSchema = z.object({

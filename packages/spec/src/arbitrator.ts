@@ -6,6 +6,7 @@ import type { Encoder } from './encoder.ts';
 import type { Answer, Delta, Model, ModelRequest, ToolCall } from './model.ts';
 import type { CandidateFault, Policy, Strategy } from './policy.ts';
 import type { Budget, WarmthStore } from './stores.ts';
+import type { TrialOptions, TrialStatus } from './trial.ts';
 import type { Verifier } from './verifier.ts';
 
 /** A step that no model could settle, as put to a person. */
@@ -16,6 +17,8 @@ export interface Escalation {
 }
 
 export interface ArbitratorOptions extends AutopilotOptions {
+  /** The comparison of whole runs with the premium model alone. Only runs that steps name take part. */
+  trial?: TrialOptions;
   premium: Model;
   economy?: readonly Model[];
   /** Answer in turn, with the premium model's authority, when it is down: the same model at another vendor, say. */
@@ -144,4 +147,6 @@ export interface Arbitrator extends AutopilotControls {
   /** One step, whose whole history is in the request. */
   step(input: string | ModelRequest, options?: StepOptions): Promise<StepResult>;
   run(options?: RunOptions): Run;
+  /** Success and cost of named runs, under DAA and under the premium model alone. */
+  trial(): Promise<TrialStatus>;
 }

@@ -17,6 +17,7 @@ export * from './random.ts';
 export * from './recording.ts';
 export type * from './run-recording.ts';
 export type * from './stores.ts';
+export type * from './trial.ts';
 export type * from './verifier.ts';
 export type * from './task.ts';
 export * from './tools.ts';

@@ -183,6 +183,19 @@ export const configSchema = z.strictObject({
     .optional()
     .describe('The accuracy that may be lost against the premium model, as a fraction. The default is 0.02.'),
   learn: z.boolean().optional().describe('False stops refitting, but not the audits or the moves along the ladder.'),
+  trial: z
+    .strictObject({
+      premiumShare: z
+        .number()
+        .min(0)
+        .max(0.5)
+        .optional()
+        .describe(
+          'The least share of named runs that the premium model serves alone. The default is 0.05; 0 is no trial.',
+        ),
+    })
+    .optional()
+    .describe('Compares whole runs under DAA with runs under the premium model alone.'),
   log: z.string().min(1).optional().describe('A file to append decision records to.'),
   logText: z.boolean().optional().describe("Puts the task's and the answer's text in that log."),
   onEscalate: callback<ArbitratorOptions['onEscalate']>()

@@ -3,6 +3,7 @@ import type { Service } from '../service.ts';
 import { reasons, recentDecisions } from './decisions.ts';
 import { alerts, failures } from './problems.ts';
 import { routeStatus } from './route-status.ts';
+import { trialPanel } from './trial-panel.ts';
 import { breakdowns, budgetTable, headline } from './spending.ts';
 
 const REFRESH_SECONDS = 10;
@@ -29,6 +30,7 @@ export async function overviewPage(service: Service, askedDays: string | undefin
       html`<form method="post" action="sign-out" style="float: right; margin-top: -3.2rem"><button>Sign out</button></form>`,
     alerts(service, entries ?? []),
     routes.map((route) => routeStatus(route, settings, entries ?? [], limits ?? [])),
+    await Promise.all(routes.map(trialPanel)),
     periodLinks(days),
     entries
       ? [headline(entries), breakdowns(entries, keys), failures(entries), reasons(entries)]

@@ -22,7 +22,7 @@ import { formReader, laddersOf, type FormOf } from './rungs.ts';
 import { statusOf } from './status.ts';
 import { policyOf, SteeredStep } from './steered-step.ts';
 
-const DEFAULTS = { maxLoss: 0.02, falseAlarmRate: 0.01 };
+export const DEFAULTS = { maxLoss: 0.02, falseAlarmRate: 0.01 };
 /** Past this many at once, so that a slow model cannot fill the memory with prompts, a cheap answer counts as a loss. */
 const MAX_AUDITS_AT_ONCE = 256;
 /** An audit that hangs must not keep a finished script alive, yet a slow model must have time to answer. */

@@ -1,5 +1,7 @@
 import { createRandom, type RecordedRun, type RecordedTask } from '@daa/spec';
 
+export { simulateLiveRuns } from './live.ts';
+
 /** Whole runs of three models. Three tasks in ten are hard: they cost more, and the cheap models mostly fail them. */
 export function simulatedTasks(count: number, seed = 1): RecordedTask[] {
   const random = createRandom(seed);
