@@ -201,7 +201,11 @@ export const configSchema = z.strictObject({
   onEscalate: callback<ArbitratorOptions['onEscalate']>()
     .optional()
     .describe('In a module: puts a step that no model could settle to a person.'),
-  grade: callback<Grader>().optional(),
+  grade: callback<Grader>()
+    .optional()
+    .describe(
+      'In a module: (answer, question) => boolean. It grades answers in daa record, and the audits in daa serve.',
+    ),
   gateway: z.unknown().optional().describe("The gateway's settings."),
 });
 
