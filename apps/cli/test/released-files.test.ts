@@ -103,7 +103,7 @@ test.skipIf(!redisServer)("Redis's keys keep what was spent, and stored response
   onTestFinished(() => redis.kill('SIGKILL'));
   await new Promise((ready) => redis.stdout.on('data', (text) => String(text).includes('Ready to accept') && ready()));
   const keys = JSON.parse(readFileSync(released('files/redis.json'), 'utf8'));
-  execFileSync('redis-cli', ['-p', port, 'mset', ...Object.entries(keys).flat()]);
+  execFileSync(findProgram('redis-cli'), ['-p', port, 'mset', ...Object.entries(keys).flat()]);
 
   const post = await serve(project().cwd, '--redis', `redis://127.0.0.1:${port}`);
   const [previous] = /resp_\w+/.exec(Object.keys(keys).join());

@@ -53,9 +53,13 @@ export class Buyer {
     return this.#stopped || this.budgetReached || this.#options.signal?.aborted === true;
   }
 
-  stop(fault?: unknown): void {
+  stop(fault?: Error): void {
     this.#stopped = true;
-    this.fault ??= fault as Error | undefined;
+    this.fault ??= fault;
+  }
+
+  countFailure(name: string, { message }: DaaError): void {
+    this.failures.set(name, { count: (this.failures.get(name)?.count ?? 0) + 1, message });
   }
 
   /** Buys a slot's answer. The slot stays empty if the call fails or is not made. */
@@ -108,11 +112,7 @@ export class Buyer {
     } catch (error) {
       if (!(error instanceof DaaError)) throw error;
       if (error.code === 'budget-exceeded') this.budgetReached ||= !this.#stopped;
-      else
-        this.failures.set(model.name, {
-          count: (this.failures.get(model.name)?.count ?? 0) + 1,
-          message: errorMessage(error),
-        });
+      else this.countFailure(model.name, error);
       if (isOutage(error)) this.#streaks.set(model, streak() + 1);
     }
     this.spentUsd += spentUsd;

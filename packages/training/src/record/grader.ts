@@ -122,7 +122,10 @@ export class QuestionGrader {
       passedCheck = !fault && (await verifier.verify({ request, answer, signal, ask })).error < ERROR_THRESHOLD;
     } catch (error) {
       // Checks written as assertions throw, and that is a failed check.
-      if (error instanceof DaaError) return false;
+      if (error instanceof DaaError) {
+        if (error.code !== 'no-answer') this.#buyer.countFailure('verifier', error);
+        return false;
+      }
     }
     if (checkDigest !== undefined && checkDigest === sample.checkDigest) return true;
     const check = { passedCheck, checkDigest, checkCostUsd: checkDigest === undefined ? undefined : checkCostUsd };

@@ -77,9 +77,9 @@ async function recordAlone(plan: RecordingPlan, options: RecordOptions): Promise
   }
   for await (const batch of checkpoints?.batches() ?? [plan.questions]) {
     // After a fault nothing more is bought, and the calls in flight are waited for.
-    await pLimit(concurrency).map(batch, (planned) => complete(planned).catch((error) => buyer.stop(error)));
+    await pLimit(concurrency).map(batch, (planned) => complete(planned).catch((error: Error) => buyer.stop(error)));
   }
-  if (lines.size < plan.questions.length) throw buyer.fault;
+  if (buyer.fault && lines.size < plan.questions.length) throw buyer.fault;
 
   const questions = plan.questions.map((each) => lines.get(each)!).filter(({ answers }) => Object.keys(answers).length);
   const keptAs = await save(plan, questions).catch((error: unknown) => {

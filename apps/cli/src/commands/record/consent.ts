@@ -7,6 +7,7 @@ import type { RecordFlags } from './define.ts';
 
 const SHOWN_CHARACTERS = 600;
 const SHOWN_MESSAGES = 8;
+const TRIFLING_USD = 0.01;
 
 /** Undefined where there is no terminal, and so nobody to ask. */
 export async function confirm(question: string): Promise<boolean | undefined> {
@@ -24,7 +25,7 @@ export async function mayProceed(checkpoint: Checkpoint, { yes, budget, trustGra
   const { type, spentUsd, rest, models } = checkpoint;
   const lead = type === 'estimate' ? 'The first questions cost' : 'The spend has passed the estimate, at';
   note(`${estimateTable(models)}\n${lead} ${formatUsd(spentUsd)}. The rest should cost ${rangeOf(rest)}.`);
-  if (yes || rest.highUsd === 0) return true;
+  if (yes || rest.highUsd < TRIFLING_USD) return true;
   // A script that gave a budget has already said how far to go.
   return (await confirm('Go on?')) ?? (type === 'estimate' || budget !== undefined);
 }
