@@ -80,19 +80,22 @@ describe('cache warmth', () => {
     expect((await engine.step(asking('Two'))).called).toEqual(['big']);
   });
 
-  test('Anthropic is warm only when asked to cache', async () => {
+  test('Anthropic is warm only when its usage shows that it cached', async () => {
     const { engine } = await warmedUp({ big: { ...dear('Read.', cached), provider: 'anthropic' } });
     expect((await engine.step(easyTurn)).chosen).not.toBe('big');
   });
 
-  test('savings are measured against a premium model that would have stayed warm', async () => {
-    const { engine } = pool({ big: dear('', cached) });
-    const first = await engine.step({ messages: history });
-    const second = await engine.step(easyTurn);
-    expect(first.record.premiumCostUsd).toBeCloseTo(0.2, 3);
-    expect(second.record.premiumCostUsd).toBeCloseTo(0.01, 3);
-    expect(second.record.savedUsd).toBeLessThan(0);
-  });
+  test.each(['scripted', 'anthropic'])(
+    'savings are measured against a premium model that would have stayed warm: %s',
+    async (provider) => {
+      const { engine } = pool({ big: { ...dear('', cached), provider } });
+      const first = await engine.step({ messages: history });
+      const second = await engine.step(easyTurn);
+      expect(first.record.premiumCostUsd).toBeCloseTo(0.2, 3);
+      expect(second.record.premiumCostUsd).toBeCloseTo(0.01, 3);
+      expect(second.record.savedUsd).toBeLessThan(0);
+    },
+  );
 
   test('a warmth store that is down costs no answer', async () => {
     const down = () => Promise.reject(new Error('down'));

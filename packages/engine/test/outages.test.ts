@@ -61,11 +61,18 @@ describe('a cheap model', () => {
   test('that keeps failing is left out, and tried again later', async () => {
     let script = failing('server');
     const { engine, warnings, a } = setUp(() => script());
-    const results = await timed(engine, 4, 0);
-    expect([a.requests.length, results[3].record.masked]).toEqual([3, { a: 'failing' }]);
+    const results = await timed(engine, 5, 0);
+    expect([a.requests.length, results[4].record.masked]).toEqual([4, { a: 'failing' }]);
     expect(warnings).toEqual([expect.stringMatching(/^a keeps failing.*it failed/)]);
     script = () => '42';
     expect((await timed(engine, 3)).at(-1).chosen).toBe('a');
+  });
+
+  test('that fails now and then is still asked', async () => {
+    let count = 0;
+    const { engine, a } = setUp(() => (++count % 8 < 5 ? '42' : failing('server')()));
+    await timed(engine, 40, 0);
+    expect(a.requests).toHaveLength(40);
   });
 
   test("is not left out for a request's own faults", async () => {
@@ -87,7 +94,7 @@ describe("the premium model's fall-backs", () => {
       expect(results.map(({ chosen, text }) => [chosen, text])).toEqual(Array(5).fill(['spare', 'spare answer']));
       expect(results[0].called.slice(-2)).toEqual(['big', 'spare']);
       expect(results[0].record.calls.at(-1).costUsd).toBeGreaterThan(0);
-      expect(big.requests).toHaveLength(3);
+      expect(big.requests).toHaveLength(4);
     },
   );
 

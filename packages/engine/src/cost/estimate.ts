@@ -30,7 +30,9 @@ export function estimateCost(
   { price }: Model,
   { prompt, warm, output }: { prompt: number; warm: number; output: number },
 ): number | undefined {
-  return price && costOf(price, usageOf({ input: Math.max(0, prompt - warm), cachedInput: warm, output }));
+  // Where a cache is being read, what is new gets written to it.
+  const fresh = { [warm > 0 ? 'cacheWrite' : 'input']: Math.max(0, prompt - warm) };
+  return price && costOf(price, usageOf({ ...fresh, cachedInput: warm, output }));
 }
 
 export interface WorstCase {

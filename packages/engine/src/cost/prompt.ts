@@ -4,7 +4,6 @@ import {
   countImages,
   estimatePromptTokens,
   traceOf,
-  type CacheControl,
   type Message,
   type ModelRequest,
   type Trace,
@@ -38,7 +37,7 @@ export class Prompt {
   #mostTokens?: number;
   #extras?: WorstExtras;
   #hasImages?: boolean;
-  #breakpoints?: CacheControl[];
+  #longCache?: boolean;
   #prefixes?: Prefixes;
 
   constructor(request: ModelRequest) {
@@ -66,14 +65,9 @@ export class Prompt {
     return (this.#hasImages ??= countImages(this.request.messages) > 0);
   }
 
-  /** The request's cache breakpoints. */
-  get breakpoints(): CacheControl[] {
-    return (this.#breakpoints ??= cacheMarksOf(this.request));
-  }
-
   /** Whether the request asks for a one-hour cache. */
   get longCache(): boolean {
-    return this.breakpoints.some(({ ttl }) => ttl === '1h');
+    return (this.#longCache ??= cacheMarksOf(this.request).some(({ ttl }) => ttl === '1h'));
   }
 
   get prefixes(): Prefixes {

@@ -31,7 +31,7 @@ export type CacheHolder = Pick<Model, 'name' | 'provider' | 'price'>;
 export function baselineOf(premium: Model): CacheHolder {
   return {
     name: '',
-    provider: premium.provider,
+    provider: 'baseline',
     get price() {
       return premium.price;
     },
@@ -42,9 +42,9 @@ function discountsCache({ price }: CacheHolder): boolean {
   return price?.cachedInput !== undefined;
 }
 
-/** Anthropic caches only on request. The others cache every long prompt. */
-function cachesOnRequest({ provider }: CacheHolder): boolean {
-  return provider.startsWith('anthropic');
+/** Anthropic caches only up to a mark, and its usage says how far that was. The others cache every long prompt. */
+function tokensCached({ provider }: CacheHolder, usage: Usage): number {
+  return promptTokens(usage) - (provider.startsWith('anthropic') ? usage.input : 0);
 }
 
 function keyOf({ name }: CacheHolder, prefix: string): string {
@@ -74,13 +74,13 @@ export async function readWarmth(
 
 /** Remembers what a call left in its vendor's cache. The step neither waits for this nor fails with it. */
 export function noteWarmth(store: WarmthStore, holder: CacheHolder, prompt: Prompt, usage: Usage): void {
-  const tokens = promptTokens(usage);
-  if (!discountsCache(holder) || tokens < MIN_CACHED_TOKENS) return;
-  if (cachesOnRequest(holder) && usage.input === tokens && prompt.breakpoints.length === 0) return;
+  const cached = tokensCached(holder, usage);
+  if (!discountsCache(holder) || cached < MIN_CACHED_TOKENS) return;
   const { shared, whole } = prompt.prefixes;
   const note = async (prefix: string, share: number): Promise<void> => {
-    if (tokens * share < MIN_CACHED_TOKENS) return;
-    await store.set(keyOf(holder, prefix), Math.floor(tokens * share), prompt.longCache ? LONG_CACHE_MS : CACHE_MS);
+    const tokens = Math.min(cached, Math.floor(promptTokens(usage) * share));
+    if (tokens < MIN_CACHED_TOKENS) return;
+    await store.set(keyOf(holder, prefix), tokens, prompt.longCache ? LONG_CACHE_MS : CACHE_MS);
   };
   Promise.all([note(whole, 1), shared && note(shared.hash, shared.share)]).catch(() => undefined);
 }

@@ -8,9 +8,10 @@ import {
   type ModelRequest,
   type Usage,
 } from '@daa/spec';
-import { circuitBreaker, CircuitState, ConsecutiveBreaker, handleWhen, type CircuitBreakerPolicy } from 'cockatiel';
+import { circuitBreaker, CircuitState, CountBreaker, handleWhen, type CircuitBreakerPolicy } from 'cockatiel';
 
-const FAILURES_TO_BREAK = 3;
+/** A model that fails only now and then still saves money, so it takes a large share of its latest calls. */
+const BREAK_AT = { threshold: 0.75, size: 12, minimumNumberOfCalls: 4 };
 const RETRY_AFTER_MS = 5000;
 /** A call is late after this long, or after a multiple of the model's slowest recent answer if that is longer. */
 const LEAST_PATIENCE_MS = 10_000;
@@ -48,7 +49,7 @@ export class Health {
     this.#warn = warn;
     this.#breaker = circuitBreaker(handleWhen(isOutage), {
       halfOpenAfter: RETRY_AFTER_MS,
-      breaker: new ConsecutiveBreaker(FAILURES_TO_BREAK),
+      breaker: new CountBreaker(BREAK_AT),
     });
     this.#breaker.onBreak((failure) => {
       this.#retryAt = Date.now() + RETRY_AFTER_MS;
