@@ -1,7 +1,10 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { startVendorServer } from '@daa/test-support/vendors';
+import { createProject } from '../docs/examples/project.ts';
+import { reply } from '../docs/examples/simulation.ts';
 import { install, newProject, run } from './shell.ts';
 import { published, root } from './workspaces.ts';
 
@@ -19,6 +22,13 @@ const packed = () =>
   readdirSync(tarballs)
     .filter((name) => name.endsWith('.tgz'))
     .map((name) => join(tarballs, name));
+
+// npm leaves such a dependency out of a git install. Listing it in the root's devDependencies hoists it.
+test("no workspace's dependency is nested in the workspace", () => {
+  const { packages } = JSON.parse(readFileSync(join(root, 'package-lock.json'), 'utf8'));
+  const nested = Object.keys(packages).filter((path) => /^(packages|apps)\/.*node_modules/.test(path));
+  expect(nested.filter((path) => !packages[path].dev)).toEqual([]);
+});
 
 describe.each([
   ['packed tarballs', packed],
@@ -44,6 +54,19 @@ describe.each([
     );
     expect(accuracy).toBeGreaterThan(premium.accuracy - 0.04);
     expect(costUsd).toBeLessThan(0.8 * premium.costUsd);
+  });
+
+  test('daa goes from logs to a verdict, and reads a workbook', async () => {
+    const vendor = await startVendorServer(reply);
+    onTestFinished(() => vendor.close());
+    const folder = join(project, 'work');
+    createProject(folder, vendor.url);
+    const daa = async (...args) =>
+      JSON.parse(await run(folder, join(project, 'node_modules/.bin/daa'), ...args, '--json'));
+    const { methods, premium } = await daa('assess', 'logs');
+    expect(methods.daa.points.at(-1).costUsd).toBeLessThan(premium.costUsd / 2);
+    const workbook = join(root, 'packages/training/test/task-files/tasks.xlsx');
+    expect(await daa('record', workbook, '--out', 'workbook.jsonl')).toMatchObject({ questions: 2 });
   });
 });
 
