@@ -27,7 +27,7 @@ export async function overviewPage(service: Service, askedDays: string | undefin
   const keys = access.clients.map(({ name }) => name);
   const body = [
     keys.length > 0 &&
-      html`<form method="post" action="sign-out" style="float: right; margin-top: -3.2rem"><button>Sign out</button></form>`,
+      html`<form method="post" action="sign-out" style="float: right; margin-top: -3.6rem"><button>Sign out</button></form>`,
     alerts(service, entries ?? []),
     routes.map((route) => routeStatus(route, settings, entries ?? [], limits ?? [])),
     await Promise.all(routes.map(trialPanel)),

@@ -10,7 +10,7 @@ export function alerts({ observer, stores, books }: Service, entries: Entry[]): 
     callout(
       'bad',
       `${isolate(model)} is failing: ${problemInWords(error)}.`,
-      `${counted(calls, 'call')} from this process failed since ${timeOf(since)}, and none has succeeded since.`,
+      `${counted(calls, 'call')} in a row failed on this replica, starting at ${timeOf(since)}.`,
       html`<code>daa doctor</code> checks each model's address and key.`,
     ),
   );
