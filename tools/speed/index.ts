@@ -1,4 +1,5 @@
 // Times each feature through each interface, at its usual size and at ten times that. An argument picks features by name.
+import { operatorFeatures, stopGateways } from './gateway.ts';
 import { importFeatures } from './importing.ts';
 import { libraryFeatures } from './library.ts';
 import { formatMs, medianMs } from './measure.ts';
@@ -9,7 +10,7 @@ const wanted = new RegExp(process.argv[2] ?? '', 'i');
 const groups = {
   Library: libraryFeatures,
   CLI: [...cliFeatures, ...importFeatures],
-  Gateway: gatewayFeatures,
+  Gateway: [...gatewayFeatures, ...operatorFeatures],
   Runs: runFeatures,
 };
 const printRow = (...cells: string[]): void => console.log(`| ${cells.join(' | ')} |`);
@@ -28,4 +29,5 @@ try {
   }
 } finally {
   await stopServers();
+  await stopGateways();
 }

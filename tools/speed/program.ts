@@ -20,7 +20,7 @@ const models = Object.entries(rates).map(([model, rate]) => [
   model,
   { provider: 'openai-compatible', model, baseUrl: `${upstream.url}/v1`, price: { input: rate, output: 4 * rate } },
 ]);
-const config = ['--config', scratchPath('daa.config.json')];
+export const config: string[] = ['--config', scratchPath('daa.config.json')];
 writeFileSync(config[1]!, JSON.stringify({ premium: 'premium', models: Object.fromEntries(models) }));
 
 const gateway = spawn(process.execPath, [PROGRAM, 'serve', '--port', '0', ...config, '--json'], {

@@ -3,11 +3,12 @@ import type { Entry } from '../state/books.ts';
 import type { BudgetStatus } from '../state/budgets.ts';
 import { NANO } from '../state/stores.ts';
 import { countsOf, section, total } from './parts.ts';
-import { count } from './words.ts';
+import { count, counted } from './words.ts';
 
 const PERIODS = { day: 'a day', month: 'a month', ever: 'in all' };
 
 export function headline(entries: Entry[]): Content {
+  const estimated = total(entries, 'estimated');
   const failed = countsOf(entries, 'failed-request').reduce((sum, { amount }) => sum + amount, 0);
   return [
     tiles({
@@ -21,6 +22,11 @@ export function headline(entries: Entry[]): Content {
       The saving is against the premium model alone, and is an estimate where that model was not asked. A request that
       names its model saves nothing. These figures cover restarts and all replicas, and days are those of UTC.
     </p>`,
+    estimated > 0 &&
+      html`<p class="note">
+        The cost of ${counted(estimated, 'call')} is an estimate, as the vendor gave no count of the tokens. Budgets
+        take the most that such a call could have cost.
+      </p>`,
   ];
 }
 

@@ -33,6 +33,7 @@ export interface Outage {
 /** The books' measures. Some are followed by a colon and a label. */
 export type Measure =
   | 'answers'
+  | 'estimated'
   | `${'spent' | 'checking' | 'saved'}-unpriced`
   | 'spent'
   | 'checking'
@@ -66,6 +67,7 @@ export class Observer {
   step(payer: Payer, record: DecisionRecord): void {
     for (const call of record.calls) {
       this.charge(payer, call.model, call.costUsd);
+      if (call.estimated) this.#enter(payer, call.model, 'estimated', 1);
       this.#noteOutcome(payer, call, record.startedAt);
     }
     if (record.costUsd === undefined) this.#metrics.unpriced.inc();
