@@ -29,6 +29,14 @@ daemon_auto_start = false
 daemon_updates = false
 `;
 
+// Codex has one tool that runs JavaScript, from which the others are called.
+function codexShell(cmd: string): ToolCall {
+  return {
+    name: 'functions__exec',
+    arguments: { input: `text(await tools.exec_command(${JSON.stringify({ cmd })}))` },
+  };
+}
+
 export const AGENTS: Record<string, Agent> = {
   claude: {
     package: '@anthropic-ai/claude-code@2.1.358',
@@ -46,8 +54,8 @@ export const AGENTS: Record<string, Agent> = {
     command: (task) => ['codex', 'exec', '--skip-git-repo-check', '-c', 'sandbox_mode="danger-full-access"', task],
     env: {},
     settings: { path: '.codex/config.toml', text: CODEX_SETTINGS },
-    read: (path) => ({ name: 'exec_command', arguments: { cmd: `cat ${path}` } }),
-    shell: (cmd) => ({ name: 'exec_command', arguments: { cmd } }),
+    read: (path) => codexShell(`cat ${path}`),
+    shell: codexShell,
   },
   opencode: {
     package: 'opencode-ai@1.19.5',

@@ -8,6 +8,7 @@ import { BENCHMARK_KEY, contenders, PROVIDERS, type Contender, type Provider } f
 import { scratchFile, startUpstream, type Running } from './gateway/rig.ts';
 
 const CONNECTIONS = 32;
+const WARM_UP_REQUESTS = 4000;
 const TICKS_PER_SECOND = Number(execFileSync('getconf', ['CLK_TCK']));
 const anything = { type: 'string', default: '' } as const;
 const { values: flags } = parseArgs({
@@ -47,7 +48,7 @@ async function measure(
   contender: Contender,
   provider: Provider,
   workload: object,
-): Promise<{ rate: number; cpuMs: number }> {
+): Promise<{ requests: number; rate: number; cpuMs: number }> {
   const url = server.url + PROVIDERS[provider].path;
   const body = JSON.stringify({ model: 'big', max_tokens: 500, ...workload });
   const headers = {
@@ -75,6 +76,7 @@ async function measure(
   if (/Non-2xx|Socket errors/.test(stdout)) throw new Error(`${contender.name} failed under load:\n${stdout}`);
   const requests = Number(/(\d+) requests in/.exec(stdout)![1]);
   return {
+    requests,
     rate: Number(/Requests\/sec:\s+(\S+)/.exec(stdout)![1]),
     cpuMs: ((cpuSeconds(server.pid) - before) * 1000) / requests,
   };
@@ -90,7 +92,9 @@ for (const provider of Object.keys(PROVIDERS).filter((name) => name.match(flags.
     for (const [workload, body] of workloads) {
       const task = `${provider}, ${workload}`;
       try {
-        await measure(server, contender, provider, body); // A warm-up.
+        // Counted in requests, so that a slow contender is as well compiled as a fast one.
+        for (let sent = 0; sent < WARM_UP_REQUESTS;)
+          sent += (await measure(server, contender, provider, body)).requests;
         results.push({ contender, task, ...(await measure(server, contender, provider, body)) });
       } catch (error) {
         if (!contender.isPeer) throw error;
