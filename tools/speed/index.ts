@@ -9,7 +9,11 @@ import { cliFeatures, daa, gatewayFeatures, stopServers } from './program.ts';
 const wanted = new RegExp(process.argv[2] ?? '', 'i');
 const groups = {
   Library: libraryFeatures,
+<<<<<<< HEAD
   CLI: [...cliFeatures, ...importFeatures],
+=======
+  CLI: cliFeatures,
+>>>>>>> bf8a120 (Show the autopilot on the dashboard and in the metrics)
   Gateway: [...gatewayFeatures, ...operatorFeatures],
   Runs: runFeatures,
 };

@@ -84,6 +84,7 @@ function createEndpoints(service: Service): Hono<Bindings> {
   });
   app.get('/metrics', async (context) => {
     access.requireAdmin(context.env.incoming.headers);
+    await Promise.all(service.routes.map((route) => route.refresh()));
     return context.text(await metrics.registry.metrics(), 200, { 'content-type': metrics.registry.contentType });
   });
   app.route('/', dashboardEndpoints(service));

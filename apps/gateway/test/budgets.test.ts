@@ -175,6 +175,8 @@ describe.skipIf(!redisProgram)('replicas that share Redis', () => {
     expect(await spend(served)).toBe(503);
     expect(await spend(served, { headers: { 'x-api-key': environment.OTHER_KEY } })).toBe(200);
     await health(503);
+    expect((await served.raw('GET', '/', headers)).text).toContain('Redis is lost');
+    expect(await served.metric('daa_requests_total', headers)).toBe(3);
     await expect(serve({ premium, redisUrl: redis.url })).rejects.toThrow(/Redis cannot be reached/);
 
     await redis.restart();

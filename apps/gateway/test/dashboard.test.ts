@@ -85,6 +85,34 @@ test('the status follows shadow mode from its first sample to the end of its bud
   expect(await wordsOf(served)).toContain('$1.00 Of that, on audits and shadow calls');
 });
 
+/** A gateway whose cheap models agree on a wrong answer, once a disagreement has come to wait for a verdict. */
+async function withDisagreement(options) {
+  const gateway = { keys, audit: { keepText: true } };
+  const served = await serve({ ...pool('42', '<b>41</b>'), environment, gateway, random: () => 0, ...options });
+  for (let step = 0; step < 6; step++) await served.ask(`Question ${step}?`, { headers: asApp });
+  await eventually(async () => expect(await wordsOf(served)).toMatch(/Review \d+ disagreement/));
+  return served;
+}
+
+test("the page and the metrics show the autopilot's bound, and its audits count against their key", async () => {
+  const served = await withDisagreement({
+    gateway: { keys: { ...keys, app: { ...keys.app, budgetUsd: 9 } }, audit: { keepText: true } },
+  });
+  const metric = (start) => served.metric(`daa_${start}`, asAdmin);
+  await eventually(async () => {
+    const bound = await metric('loss_bound{route="daa"}');
+    expect(bound).toBeGreaterThan(0);
+    expect(await wordsOf(served)).toContain(`lost at most ${(bound * 100).toFixed(1)}%`);
+    expect(9 - (await metric('budget_remaining_usd{budget="key:app"}'))).toBeCloseTo(await metric('cost_usd_total'), 8);
+  });
+  expect(await metric('cost_usd_total{purpose="audit",client="app"}')).toBeGreaterThan(0);
+  expect(await metric('advice{route="daa"')).toBe(1);
+  expect(await wordsOf(served)).toMatch(/To save more: .* \$0\.0*[1-9]\d* Of that, on audits/);
+  expect((await served.raw('GET', '/reviews', asApp)).status).toBe(403);
+  const foreign = { ...FORM, ...asAdmin, origin: 'https://page.example' };
+  expect((await served.raw('POST', '/reviews', foreign, 'route=daa&id=1&verdict=equal')).status).toBe(403);
+});
+
 test('a sign-in works on a replica, and ends with a sign-out or a new key', async () => {
   const options = { ...pool(), environment, gateway: { keys } };
   const [here, twin] = [await serve(options), await serve(options)];
@@ -132,6 +160,18 @@ describe.skipIf(!hasBrowser)('in a browser', () => {
     expect(requests.filter((requested) => !requested.startsWith(url))).toEqual([]);
     await page.getByRole('button', { name: 'Sign out' }).click();
     await page.getByLabel('Admin key').waitFor();
+  });
+
+  test('one key gives a verdict', async () => {
+    const served = await withDisagreement({ environment: {}, gateway: { audit: { keepText: true } } });
+    const { page } = await openPage(served.url);
+    expect(await pageFaults(page)).toEqual([]);
+    await Promise.all([page.waitForEvent('load'), page.getByRole('link', { name: /^Review/ }).click()]);
+    expect(await page.locator('.grid').innerText()).toContain('<b>41</b>');
+    expect(await pageFaults(page)).toEqual([]);
+    const before = await served.metric('daa_ungraded_disagreements');
+    await Promise.all([page.waitForEvent('load'), page.keyboard.press('3')]);
+    expect(await served.metric('daa_ungraded_disagreements')).toBe(before - 1);
   });
 
   test('a page from another local server cannot spend', async () => {

@@ -1,9 +1,12 @@
+import { validate } from '@daa/io';
 import type { HttpBindings } from '@hono/node-server';
 import { Hono, type MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
+import { z } from 'zod';
 import { Fault } from '../http/fault.ts';
 import type { Service } from '../service.ts';
 import { overviewPage } from './page.ts';
+import { reviewPage } from './reviews.ts';
 import { Sessions } from './sessions.ts';
 import { signInPage } from './sign-in.ts';
 
@@ -12,10 +15,11 @@ type Bindings = { Bindings: HttpBindings };
 const PAGE_HEADERS = { 'cache-control': 'no-store', 'x-frame-options': 'DENY' };
 const MAX_FORM_BYTES = 8192;
 const SEE_OTHER = 303;
+const verdictForm = z.object({ route: z.string(), id: z.string(), verdict: z.enum(['first', 'second', 'equal']) });
 
 /** The pages. Their links are relative, so they also work under a proxy's prefix. */
 export function dashboardEndpoints(service: Service): Hono<Bindings> {
-  const { access, stores } = service;
+  const { access, routes, stores } = service;
   const sessions = access.adminSecret === undefined ? undefined : new Sessions(access.adminSecret, stores.memory);
   const app = new Hono<Bindings>();
   const smallForm = bodyLimit({
@@ -43,6 +47,15 @@ export function dashboardEndpoints(service: Service): Hono<Bindings> {
   app.get('/', signedIn, async (context) =>
     context.html(await overviewPage(service, context.req.query('days')), 200, PAGE_HEADERS),
   );
+  app.get('/reviews', signedIn, async (context) =>
+    context.html(await reviewPage(routes, Number(context.req.query('skip'))), 200, PAGE_HEADERS),
+  );
+  app.post('/reviews', fromThisSite, signedIn, smallForm, async (context) => {
+    const { route, id, verdict } = validate(verdictForm, await context.req.parseBody(), 'form');
+    // Someone else may have judged it first. The next one is shown either way.
+    await routes.find(({ name }) => name === route)?.arbitrator.review(id, verdict);
+    return context.redirect(`reviews${new URL(context.req.url).search}`, SEE_OTHER);
+  });
   app.post('/sign-in', fromThisSite, smallForm, async (context) => {
     const { key } = await context.req.parseBody();
     const client = typeof key === 'string' ? access.clientWith(key.trim()) : undefined;

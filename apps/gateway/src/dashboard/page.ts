@@ -29,7 +29,7 @@ export async function overviewPage(service: Service, askedDays: string | undefin
     keys.length > 0 &&
       html`<form method="post" action="sign-out" style="float: right; margin-top: -3.6rem"><button>Sign out</button></form>`,
     alerts(service, entries ?? []),
-    routes.map((route) => routeStatus(route, settings, entries ?? [], limits ?? [])),
+    await Promise.all(routes.map((route) => routeStatus(route, settings, entries ?? [], limits ?? []))),
     await Promise.all(routes.map(trialPanel)),
     periodLinks(days),
     entries

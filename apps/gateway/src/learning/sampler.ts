@@ -4,6 +4,7 @@ import type { Journal } from '@daa/io';
 import {
   DaaError,
   errorMessage,
+  estimatePromptTokens,
   recordedSampleOf,
   type Answer,
   type Arbitrator,
@@ -23,6 +24,7 @@ import type { Budgets } from '../state/budgets.ts';
 
 /** Samples past this many at once are skipped, so that slow models cannot fill the memory with waiting prompts. */
 const MAX_SAMPLES_AT_ONCE = 64;
+const MAX_TOKENS_AT_ONCE = 8_000_000;
 
 interface SamplerParts {
   arbitrator: Arbitrator;
@@ -43,6 +45,7 @@ export class Sampler {
   readonly activity = new Activity();
   readonly #parts: SamplerParts;
   #lastOutcome: string | undefined;
+  #tokens = 0;
 
   constructor(parts: SamplerParts) {
     this.#parts = parts;
@@ -59,8 +62,9 @@ export class Sampler {
   /** Asks the economy models a request that the premium model served. */
   shadow(request: ModelRequest, served: StepResult, client: string): void {
     const { premium, economy, observer, route, recording } = this.#parts;
-    if (served.chosen !== premium.name) return;
-    this.#sample(client, async (signal) => {
+    // Tools that the vendor runs would act again.
+    if (served.chosen !== premium.name || request.source?.actsAtVendor) return;
+    this.#sample(client, estimatePromptTokens(request), async (signal) => {
       const asked = await Promise.allSettled(economy.map((model) => this.#ask(client, request, model, signal)));
       const results = asked.filter((call) => call.status === 'fulfilled').map(({ value }) => value);
       for (const { chosen, answer } of results)
@@ -82,16 +86,20 @@ export class Sampler {
     });
   }
 
-  #sample(client: string, work: (signal: AbortSignal) => Promise<void>): void {
+  #sample(client: string, tokens: number, work: (signal: AbortSignal) => Promise<void>): void {
     const { random, observer, route, settings } = this.#parts;
     const payer = { client, route, purpose: 'shadow' } as const;
     if (!settings.shadow || random() >= settings.shadow.sampleRate) return;
-    if (this.activity.size >= MAX_SAMPLES_AT_ONCE) return observer.sample(payer, 'busy');
+    if (this.activity.size >= MAX_SAMPLES_AT_ONCE || this.#tokens + tokens > MAX_TOKENS_AT_ONCE)
+      return observer.sample(payer, 'busy');
+    this.#tokens += tokens;
     void this.activity.run(({ signal }) =>
-      work(signal).then(
-        () => this.#ended(payer, 'done'),
-        (error) => this.#ended(payer, isOutOfBudget(error) ? 'budget' : 'failed', error),
-      ),
+      work(signal)
+        .finally(() => (this.#tokens -= tokens))
+        .then(
+          () => this.#ended(payer, 'done'),
+          (error) => this.#ended(payer, isOutOfBudget(error) ? 'budget' : 'failed', error),
+        ),
     );
   }
 

@@ -65,8 +65,10 @@ export class Observer {
   }
 
   step(payer: Payer, record: DecisionRecord): void {
+    // An audit on the step's own path: a cheap answer was withheld, and the premium model was asked instead.
+    const auditor = decidingReason(record) === 'audit' ? record.chosen : undefined;
     for (const call of record.calls) {
-      this.charge(payer, call.model, call.costUsd);
+      this.charge(call.model === auditor ? { ...payer, purpose: 'audit' } : payer, call.model, call.costUsd);
       if (call.estimated) this.#enter(payer, call.model, 'estimated', 1);
       this.#noteOutcome(payer, call, record.startedAt);
     }
