@@ -105,6 +105,17 @@ test('a table of Langfuse observations reads as its JSON does, with a column for
   const { questions } = await importLogs([saved(table, 'export.csv')], { pool: { ...pool, score: 'helpful' } });
   expect(questions).toEqual((await read(rows, { pool: { ...pool, score: 'helpful' } })).questions);
   expect(questions[0].answers.big).toMatchObject({ scores: { helpful: 0.25 }, correct: false });
+
+  const quoted = [
+    Object.keys(rows[0]).join(),
+    ...rows.map((row) =>
+      Object.values(row)
+        .map((value) => cell(JSON.stringify(value)))
+        .join(),
+    ),
+  ];
+  const older = await importLogs([saved(quoted.join('\n'), 'export.csv')], { pool: { ...pool, score: 'helpful' } });
+  expect(older.questions).toEqual(questions);
 });
 
 test('what is skipped is counted, with its reason and its first place', async () => {

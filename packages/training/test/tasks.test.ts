@@ -70,6 +70,7 @@ test('JSON Lines, an array, indented objects and YAML give the same tasks', asyn
   expect(await read(JSON.stringify(rows, null, 2), {}, 'tasks.json')).toEqual(tasks);
   expect(await read(rows.map((row) => JSON.stringify(row, null, 2)).join('\n'), {}, 'tasks.jsonl')).toEqual(tasks);
   expect(await read('- prompt: One\n  expected: 1\n- prompt: Two', {}, 'tasks.yaml')).toEqual(tasks);
+  expect(await read(JSON.stringify([rows[0], 'Two']), {}, 'tasks.json')).toEqual(tasks);
   await expect(read('[{"prompt": "One"}, {"prompt"', {}, 'tasks.json')).rejects.toThrow(/item 2: not valid JSON/);
 });
 

@@ -93,7 +93,8 @@ export async function* workbookRows(path: string, columns: Columns): AsyncGenera
 }
 
 function cellText(cell: unknown): string {
-  if (cell instanceof Date) return cell.toISOString().replace(/(T00:00:00)?\.000Z$/, '');
+  // A time of day is a date on the eve of Excel's calendar.
+  if (cell instanceof Date) return cell.toISOString().replace(/^1899-12-3\dT|(T00:00:00)?\.000Z$/g, '');
   if (typeof cell === 'number') return String(Number.isInteger(cell) ? cell : Number(cell.toPrecision(SHOWN_DIGITS)));
   return typeof cell === 'string'
     ? cell.replace(/(_x000D_|\r)\n/g, '\n')

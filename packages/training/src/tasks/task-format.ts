@@ -22,8 +22,10 @@ export function taskFormat(options: TaskOptions): LogFormat {
     name: 'tasks',
     matches: () => true,
     open: () => ({
-      *read(given, { defaultId, value }): Generator<Call, void, undefined> {
-        if (!isObject(value)) throw new InputError('expected an object, such as {"prompt": "..."}');
+      *read(fields, { defaultId, value }): Generator<Call, void, undefined> {
+        const bare = typeof value === 'string' ? { prompt: value } : isConversation(value) && { messages: value };
+        if (!bare && !isObject(value)) throw new InputError('expected an object, such as {"prompt": "..."}');
+        const given = bare ? new Fields(bare) : fields;
         const id = given.text('id') ?? defaultId;
         const named = isConversation(unpacked(given.get('conversation'))) ? undefined : given.text('conversation');
         const conversation = named ?? given.text('conversation_id', 'session_id', 'thread_id');

@@ -1,7 +1,6 @@
 // Exports from Langfuse's tables, its API and its blob storage: observations, traces and scores.
 import { usageOf, type Usage } from '@daa/spec';
-import { Fields, unpacked } from '../../rows/fields.ts';
-import type { Row } from '../../rows/row.ts';
+import { asText, Fields, listOf, unpacked } from '../../rows/fields.ts';
 import {
   elapsedMs,
   FAILED,
@@ -31,7 +30,8 @@ export const langfuse: LogFormat = {
   name: 'Langfuse',
   matches: (row) => isScore(row) || isObservation(row) || isTrace(row),
   open: () => ({
-    *read(row, { defaultId }: Row) {
+    *read(given, { defaultId }) {
+      const row = unquoted(given);
       if (isScore(row)) {
         const of = row.text('observationId', 'traceId');
         return yield of
@@ -41,7 +41,7 @@ export const langfuse: LogFormat = {
       if (isObservation(row)) return yield callOf(row, new Fields({}), defaultId);
       const observations = row
         .list('observations')
-        .map((given) => new Fields(given))
+        .map((observation) => new Fields(observation))
         .filter(isObservation);
       const trace = row.has('trace') ? row.object('trace') : row;
       for (const observation of observations) yield callOf(observation, trace, defaultId);
@@ -54,6 +54,13 @@ export const langfuse: LogFormat = {
     },
   }),
 };
+
+/** Earlier releases wrote every cell of a table as JSON, plain text too. */
+function unquoted(row: Fields): Fields {
+  if (!row.text('id')?.startsWith('"')) return row;
+  const cells = Object.entries(row.source).map(([name, cell]) => [name, listOf(`[${asText(cell)}]`)[0]]);
+  return new Fields(Object.fromEntries(cells));
+}
 
 function callOf(row: Fields, trace: Fields, defaultId: string): Entry {
   if (!/^generation$/i.test(row.text('type') ?? 'generation')) return skip(NOT_A_MODEL_CALL);

@@ -1,4 +1,5 @@
 // Spans that follow OpenTelemetry's GenAI conventions, as OTLP JSON or as the SDKs print them.
+// The AI SDK follows them but for the text, which it keeps under `ai.`.
 import { asText, Fields, isObject, listOf, unpacked, type Json } from '../../rows/fields.ts';
 import {
   elapsedMs,
@@ -62,9 +63,11 @@ function exchangeOf(span: Fields, own: Fields, latencyMs: number | undefined): E
   });
   const choice = events.find(({ name }) => name === 'gen_ai.choice')?.attributes.get('message');
   const input =
-    attributes.get('gen_ai.input.messages', 'gen_ai.prompt') ?? numbered(attributes, 'gen_ai.prompt.') ?? turns;
+    attributes.get('gen_ai.input.messages', 'gen_ai.prompt', 'ai.prompt.messages') ??
+    numbered(attributes, 'gen_ai.prompt.') ??
+    turns;
   const output =
-    attributes.get('gen_ai.output.messages', 'gen_ai.completion') ??
+    attributes.get('gen_ai.output.messages', 'gen_ai.completion', 'ai.response.toolCalls', 'ai.response.text') ??
     numbered(attributes, 'gen_ai.completion.')?.map((turn) => ({ role: 'assistant', content: null, ...turn })) ??
     choice;
 
@@ -94,7 +97,8 @@ function exchangeOf(span: Fields, own: Fields, latencyMs: number | undefined): E
   });
   const others = new Fields({
     system: attributes.get('gen_ai.system_instructions'),
-    tools: attributes.get('gen_ai.tool.definitions') ?? numbered(attributes, 'llm.request.functions.'),
+    tools:
+      attributes.get('gen_ai.tool.definitions', 'ai.prompt.tools') ?? numbered(attributes, 'llm.request.functions.'),
     response_format: attributes.get('gen_ai.output.type') === 'json' ? 'json' : undefined,
   });
   return { request: requestFrom(input, under(attributes, 'gen_ai.request.'), others), answer };
