@@ -1,4 +1,5 @@
 // Times each feature through each interface, at its usual size and at ten times that. An argument picks features by name.
+import { agreementFeatures } from './agreement.ts';
 import { operatorFeatures, stopGateways } from './gateway.ts';
 import { importFeatures } from './importing.ts';
 import { libraryFeatures } from './library.ts';
@@ -9,6 +10,7 @@ import { cliFeatures, daa, gatewayFeatures, stopServers } from './program.ts';
 const wanted = new RegExp(process.argv[2] ?? '', 'i');
 const groups = {
   Library: libraryFeatures,
+  Agreement: agreementFeatures,
 <<<<<<< HEAD
   CLI: [...cliFeatures, ...importFeatures],
 =======

@@ -1,4 +1,4 @@
-import { createDiversity } from '@daa/diversity';
+import { diversityWith } from '@daa/diversity';
 import { createEncoder } from '@daa/encoder';
 import { createEngine } from '@daa/engine';
 import type { Arbitrator, ArbitratorOptions, Encoder } from '@daa/spec';
@@ -10,7 +10,7 @@ let lexicalEncoder: Encoder | undefined;
 export function createArbitrator(options: ArbitratorOptions): Arbitrator {
   return createEngine({
     ...options,
-    diversity: options?.diversity ?? createDiversity(),
+    diversity: diversityWith(options ?? {}),
     encoder: options?.encoder ?? (lexicalEncoder ??= createEncoder()),
   });
 }

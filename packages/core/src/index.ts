@@ -1,8 +1,9 @@
-export { createDiversity } from '@daa/diversity';
+export { codingAgentTools, createDiversity } from '@daa/diversity';
 export { createEncoder } from '@daa/encoder';
 export {
   agreementPolicy,
   codeVerifier,
+  commandVerifier,
   decisionLog,
   fileStore,
   hybridPolicy,
@@ -22,6 +23,7 @@ export type { ArbitratedRun, ArbitrateRunOptions, CheckResult, RunAttempt, RunPo
 export { DaaError, InputError, ModelError } from '@daa/spec';
 export type {
   Answer,
+  AnswerFormat,
   Arbitrator,
   ArbitratorOptions,
   AutopilotStatus,
@@ -31,6 +33,7 @@ export type {
   DecisionRecord,
   Delta,
   Escalation,
+  LikenessSignal,
   Message,
   Model,
   ModelRequest,
@@ -43,6 +46,7 @@ export type {
   StepState,
   Tool,
   ToolCall,
+  ToolSettings,
   Verdict,
   Verifier,
 } from '@daa/spec';

@@ -33,6 +33,29 @@ export function jensenShannon(
   return Math.max(0, entropy(mixture) - meanEntropy);
 }
 
+/**
+ * The divergence of answers that are alike by degrees. Each answer spreads its mass over all the answers, in
+ * proportion to `likeness[i][j]`. Where a model gave log-probabilities, the share of which it was unsure goes to an
+ * answer that nobody gave.
+ */
+export function gradedDivergence(
+  likeness: readonly (readonly number[])[],
+  logprobs: readonly (readonly number[] | undefined)[] = [],
+): number {
+  const distributions = likeness.map((row, index) => {
+    const confidence = confidenceOf(logprobs[index]);
+    const unseen = likeness.map((_, other) => (other === index ? 1 - confidence : 0));
+    return [...normalise(row, `likeness[${index}]`).map((share) => share * confidence), ...unseen];
+  });
+  return jensenShannon(distributions);
+}
+
+/** The geometric mean of the tokens' probabilities, which does not fall with the length of a reply. */
+function confidenceOf(logprobs: readonly number[] = []): number {
+  const finite = logprobs.filter(Number.isFinite);
+  return Math.exp(Math.min(0, finite.reduce((sum, logprob) => sum + logprob, 0) / Math.max(1, finite.length)));
+}
+
 function normalise(masses: ArrayLike<number>, name: string): number[] {
   const values = Array.from(masses);
   const total = values.reduce((sum, mass) => sum + mass, 0);

@@ -1,87 +1,100 @@
-import { isInProgram } from './code-blocks.ts';
 import { endOfBrackets } from './json.ts';
-import { isKnownUnit, unitWords } from './units.ts';
-import { countWords, NEGATION } from './words.ts';
+import type { Cues } from './request-cues.ts';
+import { wordsIn } from './text.ts';
 
-const ANSWER_TAG = /<(\/?)(?:final[_ -]?)?answer>/gi;
-const BOX = '\\boxed{';
-const STATEMENT =
-  /\b(?:the|my) (?:final |correct )?(?:answer|option|choice) is\b:?|(?:^[#*\d.) ]{0,8}|\bfinal )answer\*{0,2}:|^#{1,4} final answer$|^#### (?=-?\d[\d,.]*$)/gim;
-const EXPLANATION = /\n[\s*#]{0,8}(?:explanation|reasoning|rationale)\b/i;
-const AFTER_BOX = /^(?:\$|\s?\\\))? ?(?:\\text\{ ?)?([\p{L}%°/]+(?: per \p{L}+)?)/u;
-const ANY_MARK = new RegExp(String.raw`\\boxed\{|answer>|answer["'] ?:|${STATEMENT.source}`, 'gim');
-const RETRACTION =
-  /\b(?:wait|oops|actually|correction|scratch that|on second thoughts?|mistake|miscalculated|(?:that|this)(?: is|['’]s| was) (?:wrong|incorrect|not right))\b/i;
-const MAX_PARTS = 100;
-const LOOK_BACK = 120;
-const MAX_STATED_WORDS = 12;
+/** The text on either side of an answer. With no `after`, the answer runs to the next such marker or to the end. */
+export interface Marker {
+  before: string;
+  after?: string | undefined;
+}
 
-/** The answers that a reply sets apart, in order. There are several when a question has parts or a model wavers. */
-export function markedAnswers(text: string): string[] {
-  for (const find of [tagged, boxed, stated]) {
-    const answers = find(text).filter((answer) => answer.trim() !== '');
-    if (answers.length > 0) return answers.length <= MAX_PARTS ? answers : [];
+/** A marked answer, and where its marks start and end. */
+export interface Span {
+  answer: string;
+  start: number;
+  end: number;
+  marker: Marker;
+}
+
+export const BOX: Marker = { before: '\\boxed{', after: '}' };
+/** Stands for all the ways to say it: "The correct option is", "Final answer:" and so on. */
+export const STATEMENT: Marker = { before: 'The answer is' };
+
+const STATEMENTS =
+  /\b(?:the|my) (?:final |correct )?(?:answer|option|choice) is\b:?|\b(?:final )?answer\*{0,2}:|^#{1,4} final answer$|^#### (?=-?\d[\d,.]*$)/gim;
+const MAX_SPANS = 100;
+const MAX_LEAD_LENGTH = 300;
+const SENTENCE_END = /\n|[.!?] |。/;
+const DECORATION = /\*\*|\\[()[\]]|\$\$|^[\s#>]+/g;
+const CONNECTIVE = /(?:^|[,;] )(?:and )?(?:so|therefore|thus|hence|finally)\b,?/i;
+const CLAUSE_START = new RegExp(`${CONNECTIVE.source}|, `, 'i');
+const COPULA = /\b(?:is|are|was|were|equals)\b:?|[=:]/g;
+const NEUTRAL_WORDS = new Set('the a of there it final correct answer result value number total'.split(' '));
+
+/** The answers that a marker sets apart, in order. None when there are too many to be one reply's answer. */
+export function spansOf(text: string, marker: Marker): Span[] {
+  const spans: Span[] = [];
+  const opening = marker.before === STATEMENT.before ? new RegExp(STATEMENTS) : patternOf(marker.before);
+  const closing = marker.after === undefined ? undefined : patternOf(marker.after);
+  for (let match = opening.exec(text), count = 0; match; count++) {
+    if (count === MAX_SPANS) return [];
+    const [start, from] = [match.index, opening.lastIndex];
+    match = opening.exec(text);
+    const inside = text.slice(from, match?.index);
+    let [length, closeLength] = [inside.length, 0];
+    if (marker.before === BOX.before) [length, closeLength] = [endOfBrackets(`{${inside}`, 0) - 2, 1];
+    else if (closing) [length, closeLength] = [inside.search(closing), marker.after!.length];
+    const answer = closing ? inside.slice(0, length) : inside.replaceAll('**', '');
+    if (length >= 0 && answer.trim() !== '')
+      spans.push({ answer: answer.trim(), start, end: from + length + closeLength, marker });
   }
-  return [];
+  return spans;
 }
 
-/** Whether the reply has second thoughts after its last marked answer. */
-export function isRetracted(text: string): boolean {
-  let lastMark = text.length;
-  for (const { index } of text.matchAll(ANY_MARK)) lastMark = index;
-  return RETRACTION.test(text.slice(lastMark));
+function patternOf(literal: string): RegExp {
+  // Models often put a label in bold, with the colon inside or outside.
+  return new RegExp(literal.replace(/[^\p{L}\p{N}_]/gu, escaped).replace(/\\u\{3a\}/g, '\\*{0,2}:'), 'giu');
 }
 
-/** Whether the reply holds nothing but these answers and their marks. */
-export function isOnlyMarks(text: string, answers: readonly string[]): boolean {
-  return lettersIn(text.replace(ANY_MARK, '')) <= lettersIn(answers.join(''));
+function escaped(character: string): string {
+  return `\\u{${character.codePointAt(0)!.toString(16)}}`;
 }
 
-function lettersIn(text: string): number {
-  return text.replace(/[^\p{L}\p{N}]+/gu, '').length;
+/** Where the sentence that holds a mark starts. */
+export function sentenceStart(text: string, { start }: Span): number {
+  return (
+    start -
+    text
+      .slice(Math.max(0, start - MAX_LEAD_LENGTH), start)
+      .split(SENTENCE_END)
+      .at(-1)!.length
+  );
 }
 
-function tagged(text: string): string[] {
-  const answers: string[] = [];
-  let start: number | undefined;
-  for (const { 0: tag, 1: closes, index } of text.matchAll(ANSWER_TAG)) {
-    if (closes && start !== undefined) answers.push(text.slice(start, index).trim());
-    start = closes ? undefined : index + tag.length;
-  }
-  return answers;
+/**
+ * A marked answer with the words of its own sentence, as in "at least \boxed{7} days", and all that follows it. Only a
+ * lead that is known to add nothing is left out.
+ */
+export function withSurroundings(text: string, span: Span, cues: Cues): string | undefined {
+  let lead = text.slice(sentenceStart(text, span), span.start).replace(DECORATION, '');
+  let tail = text.slice(span.end).replace(/\*\*|\\[)\]]|\$\$|^\s*```$/g, '');
+  if (tail.startsWith('$')) [lead, tail] = [lead.replace(/(?<!\\)\$(?=[^$]*$)/, ''), tail.slice(1)];
+  const isStatement = span.marker.after === undefined;
+  const clause = lead
+    .split(isStatement ? CLAUSE_START : CONNECTIVE)
+    .at(-1)!
+    .trimStart();
+  // In "some think the answer is 5", the words mark nothing.
+  if (isStatement && wordsIn(clause).some((word) => !NEUTRAL_WORDS.has(word))) return undefined;
+  return `${isStatement || addsNothing(clause, cues) ? '' : clause}${span.answer}${/^\s*[.。]?\s*$/.test(tail) ? '' : tail}`.trim();
 }
 
-function boxed(text: string): string[] {
-  const answers: string[] = [];
-  for (let start = text.indexOf(BOX); start >= 0;) {
-    const end = endOfBrackets(text, start + BOX.length - 1);
-    if (end < 0 || isDenied(text, start)) return [];
-    answers.push(text.slice(start + BOX.length, end - 1).trim() + unitAt(text, end));
-    start = text.indexOf(BOX, end);
-  }
-  return answers;
-}
-
-/** A unit that was written just outside a box. */
-function unitAt(text: string, index: number): string {
-  const written = AFTER_BOX.exec(text.slice(index, index + LOOK_BACK))?.[1] ?? '';
-  return isKnownUnit(unitWords(written)[0] ?? '') ? ` ${written}` : '';
-}
-
-// All that follows the words belongs to the answer, so that "The answer is yes. Take 20 mg." keeps its dose.
-function stated(text: string): string[] {
-  const marks = [...text.matchAll(STATEMENT)];
-  const isQuoted = (index: number): boolean => /["'`]/.test(text[index - 1] ?? '') || isInProgram(text, index);
-  if (marks.length > MAX_PARTS || marks.some(({ index }) => isDenied(text, index) || isQuoted(index))) return [];
-  const answers = marks.map(({ 0: words, index }, position) => {
-    const [answer = ''] = text.slice(index + words.length, marks[position + 1]?.index).split(EXPLANATION, 1);
-    return answer.replaceAll('**', '').trim();
-  });
-  return answers.every((answer) => countWords(answer) <= MAX_STATED_WORDS) ? answers : [];
-}
-
-/** Whether the clause that leads up to `index` denies it, as in "I don't think the answer is 5". */
-function isDenied(text: string, index: number): boolean {
-  const clauses = text.slice(Math.max(0, index - LOOK_BACK), index).split(/[.!?:\n]|\b(?:so|therefore|thus|hence)\b/i);
-  return NEGATION.test(clauses.at(-1)!);
+/** True of "the number of apples is", where the question asks for it, and of a sum that ends in an equals sign. */
+function addsNothing(lead: string, { words }: Cues): boolean {
+  const pieces = lead.trim().split(COPULA);
+  if (pieces.at(-1) !== '') return false;
+  if (/=\s*$/.test(lead) && !/[,;]|(?<![\\\p{L}])\p{L}{2}/u.test(lead)) return true;
+  // Where the question offers a choice, its own words can state either side.
+  const isKnown = (word: string): boolean => NEUTRAL_WORDS.has(word) || (words.has(word) && !words.has('or'));
+  return pieces.length <= 2 && wordsIn(pieces[0]!).every(isKnown);
 }

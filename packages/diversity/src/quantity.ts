@@ -1,8 +1,6 @@
-import type { Agreement } from '@daa/spec';
 import { decimalOf, fractionOf } from './numbers.ts';
 import type { Cues } from './request-cues.ts';
-import { isKnownUnit, unitWords } from './units.ts';
-import { NEGATION, NUMBER_WORDS, QUALIFIER } from './words.ts';
+import { unitWords } from './units.ts';
 
 const PREFIX = 'quantity:';
 const MAX_LENGTH = 240;
@@ -12,54 +10,55 @@ const SCALES = new Map([
   ['billion', 9],
   ['trillion', 12],
 ]);
+const NUMBER_WORDS = `zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+  sixteen seventeen eighteen nineteen twenty`.split(/\s+/);
 
-const WORDS = String.raw`[\p{L}'’ ,-]`;
-const STATEMENT = new RegExp(
-  String.raw`^(?<lead>${WORDS}*?[\p{L},:] )??(?<sign>[+-]?)(?<currency>US\$|(?:[A-Z]{3} ?)?[$€£¥₹]|[A-Z]{3}(?= ))? ?` +
-    String.raw`(?<digits>-?(?:\d+/\d+|[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?|\d*\.?\d+(?:e[+-]?\d+)?))` +
-    String.raw`(?: (?<scale>${[...SCALES.keys()].join('|')}))?(?<tail>(?:${WORDS}|[%°¢²³/])*)[.!]?$`,
+const QUANTITY = new RegExp(
+  String.raw`^(?<sign>-?)(?<currency>US\$|USD|EUR|GBP|[$€£¥₹])? ?` +
+    String.raw`(?<digits>-?(?:\d+/\d+|[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?|\d*\.?\d+))` +
+    String.raw`(?: (?<scale>${[...SCALES.keys()].join('|')})\b)?(?<tail>[\p{L} %°¢²³/$€£]*)\.?$`,
   'u',
 );
-/** Elsewhere "1.200" is twelve hundred, and "1,200" is one and a fifth. */
-const LOCAL_SEPARATOR = /[.,]\d{3}$/;
-const FILLER = /^(?:the|a|an|so|thus|therefore|hence|finally)$/i;
+/** In much of the world this is a whole number, so its zeros stay. */
+const MAY_BE_GROUPED = /^-?[1-9]\d{0,2}\.\d{3}$/;
 
-/**
- * The key of an answer that states one amount: "1,200", "$5.50", "3 hours", or "Ann has 3 hours left" where
- * `allowSentence` is set. It keeps the unit and the wording, so that only their absence is forgiven.
- */
-export function quantityKey(text: string, allowSentence: boolean, { isEnglish }: Cues): string | undefined {
-  if (text.length > MAX_LENGTH) return undefined;
-  const spelled = NUMBER_WORDS.indexOf(text.toLowerCase().replace(/\.$/, ''));
-  const parts = STATEMENT.exec(spelled >= 0 ? String(spelled) : text)?.groups;
-  if (!parts) return undefined;
-  const { lead = '', sign = '', currency = '', digits = '', scale = '', tail = '' } = parts;
-  if (lead && !allowSentence) return undefined;
-  const wording = `${lead} ${currency} ${tail}`;
-  if (NEGATION.test(wording) || QUALIFIER.test(wording)) return undefined;
+const MONEY_SCALES: Record<string, string> = {
+  k: 'thousand',
+  K: 'thousand',
+  M: 'million',
+  B: 'billion',
+  bn: 'billion',
+};
 
-  const written = sign + digits.replaceAll(',', '');
-  const amount = decimalOf(written, SCALES.get(scale)) ?? (scale ? undefined : fractionOf(written));
-  const unit = unitWords(tail.replaceAll(',', ' '));
-  // "2x", "3i" and "5k" are not amounts of x, i and k.
-  const isSymbol = unit.length > 0 && (!tail.startsWith(' ') || unit[0]!.length === 1);
-  if (amount === undefined || (isSymbol && !isKnownUnit(unit[0]!))) return undefined;
-  // In another language, any word may be a negation or a scale.
-  if (!isEnglish && (lead || LOCAL_SEPARATOR.test(digits) || !unit.every(isKnownUnit))) return undefined;
-
-  const units = new Set([...unitWords(currency), ...unit].filter((word) => !FILLER.test(word)));
-  const subject = (lead.match(/[^ ,:]+/g) ?? []).filter((word) => !FILLER.test(word));
-  return PREFIX + [amount, [...units].join(' '), subject.join(' ').toLowerCase()].join('|');
+/** Rewrites the forms of a number that have only one reading, given the question. */
+function inPlainDigits(text: string, { asksAmount, isEnglish }: Cues): string {
+  if (!isEnglish) return text.replace(/^(-?\d+),(\d\d?)(?![\d,.])/, '$1.$2');
+  const scaled = text.replace(/(?<=^-?[$€£][\d.]+)(?:[kKMB]|bn)\b/, (scale) => ` ${MONEY_SCALES[scale]}`);
+  if (!asksAmount) return scaled;
+  if (/^-?[\d.]+e[+-]?\d+$/i.test(text)) return decimalOf(text) ?? text;
+  return /^[1-9]\d{0,2}(?:\s\d{3})*\s0\d\d$/.test(text) ? text.replace(/\s/g, '') : scaled;
 }
 
-/** Compares two unequal keys. Undefined unless both are quantities. */
-export function compareQuantities(firstKey: string, secondKey: string): Agreement | undefined {
-  if (!firstKey.startsWith(PREFIX) || !secondKey.startsWith(PREFIX)) return undefined;
-  const [amount, unit = '', subject] = firstKey.split('|');
-  const [otherAmount, otherUnit = '', otherSubject] = secondKey.split('|');
-  if (amount !== otherAmount) return 'different';
-  if (subject && otherSubject) return 'unknown';
-  // The words before a number may be its unit, as in "April 5" beside "5 March".
-  if ((subject && !unit && otherUnit) || (otherSubject && !otherUnit && unit)) return 'unknown';
-  return unit === otherUnit || !unit || !otherUnit ? 'same' : 'different';
+/** The key of an answer that is one amount, such as "1,200", "$5.50" or "3 hours". Every word beside it is kept. */
+export function quantityKey(text: string, cues: Cues): string | undefined {
+  const { asksAmount, impliedUnits, isEnglish } = cues;
+  if (text.length > MAX_LENGTH) return undefined;
+  const spelled = isEnglish ? NUMBER_WORDS.indexOf(text.toLowerCase().replace(/\.$/, '')) : -1;
+  const parts = QUANTITY.exec(spelled >= 0 ? String(spelled) : inPlainDigits(text, cues))?.groups;
+  if (!parts) return undefined;
+  const { sign = '', currency = '', digits = '', scale = '', tail = '' } = parts;
+  if (!isEnglish && (digits.includes(',') || scale)) return undefined;
+
+  const written = sign + digits.replaceAll(',', '');
+  const isAmount = (asksAmount || currency + scale + tail !== '') && (scale !== '' || !MAY_BE_GROUPED.test(digits));
+  const plain = decimalOf(written, SCALES.get(scale)) ?? (scale || !asksAmount ? undefined : fractionOf(written));
+  if (plain === undefined || (plain.includes('/') && currency + tail === '')) return undefined;
+  const amount = isAmount ? plain : written.replace(/^(-?)\./, '$10.');
+  const words = unitWords(tail);
+  // "$5m" is not five metres' worth, and "$5 dollars" says its currency twice.
+  const unit = [
+    ...unitWords(currency).filter((symbol) => symbol !== words[0]),
+    ...(currency && /^\S/.test(tail) ? [tail] : words),
+  ].join(' ');
+  return `${PREFIX}${amount}|${impliedUnits.includes(unit) ? '' : unit}`;
 }

@@ -1,88 +1,167 @@
 import type { Reading } from '@daa/spec';
 import { answerKey, textKey } from './answer-key.ts';
-import { holdsProgram } from './code-blocks.ts';
-import { findAnswerFields } from './json-fields.ts';
+import { findObject, type Field } from './json-fields.ts';
 import { canonicalJson, parseJson } from './json.ts';
-import { isOnlyMarks, isRetracted, markedAnswers } from './marks.ts';
-import { quantityKey } from './quantity.ts';
+import { BOX, sentenceStart, spansOf, STATEMENT, withSurroundings, type Marker, type Span } from './marks.ts';
+import { USUAL_FORMAT, type PromptFormat } from './prompt-format.ts';
 import { squeeze, type Cues } from './request-cues.ts';
-import { countWords } from './words.ts';
+import { isShort, programsIn, unfenced } from './text.ts';
+
+/** Starts the key of a reply that lacks the marks that its prompt asked for. */
+export const UNMARKED = 'unmarked:';
 
 const MAX_BARE_WORDS = 8;
-const MAX_BARE_LENGTH = 120;
+const MAX_STATED_WORDS = 12;
+const MAX_CODE_WORDS = 3;
 const MAX_SENTENCE_LENGTH = 300;
-const THINKING = /^\s*<(think|thinking)>.*?<\/\1>/s;
-const FENCED = /^```[\w+-]{0,20}\n(.*)\n```$/s;
 const COPULA = / (?:is|are|was|were|equals) |=/;
+const ANSWER_NAME = /^(?:final[ _]?)?answer$/i;
+const CLASS_LABEL = /^(?:category|class|label|sentiment): (?=\S+$)/i;
+const OPENING_MARK =
+  /^[\s*#$\\([]{0,8}(?:<(?:final_)?answer>|boxed\{|(?:(?:so|therefore|thus),? )?(?:the |my )?(?:final |correct )?(?:answer|option|choice)\b)/i;
+const QUERY_END = /(?<=^(?:SELECT|WITH)\s.*);$/s;
 
 /** Reads an answer that has already been set apart from its reply. */
 export function readAnswer(answer: string, cues: Cues): Reading {
-  return { kind: 'final', value: answer, key: answerKey(withoutSubject(unfenced(answer) ?? answer, cues), cues, true) };
+  return { kind: 'final', value: answer, key: answerKey(withoutSubject(unfenced(answer) ?? answer, cues), cues) };
 }
 
-/** Undefined when nothing is left once the model's thinking is put aside. */
-export function readText(reply: string, cues: Cues): Reading | undefined {
-  const text = reply.replaceAll('\r\n', '\n').replace(THINKING, '').trim();
-  if (text === '') return undefined;
-  if (cues.asksTags && !/<\/answer>/i.test(text)) return { kind: 'prose', value: text, key: `untagged:${text}` };
-  return readMarked(text, cues) ?? readClosingAmount(text, cues) ?? readWhole(text, cues);
+/** Reads the part of a reply that the format points to. Without one, all of the reply counts. */
+export function readText(text: string, cues: Cues, format: PromptFormat): Reading {
+  const formatted = readMarked(text, cues, format) ?? readObject(text, cues, format);
+  if (formatted) return formatted;
+  const reading = readOnlyMark(text, cues) ?? readWhole(text, cues);
+  // The caller's parser would miss an answer without its marks, so it cannot stand in for one that has them.
+  const lacksMarks =
+    format !== USUAL_FORMAT &&
+    format.markers.some(isForParser) &&
+    !format.markers.some((marker) => spansOf(text, marker).length > 0);
+  return lacksMarks ? { ...reading, key: UNMARKED + reading.key } : reading;
 }
 
-function readMarked(text: string, cues: Cues): Reading | undefined {
-  const fields = findAnswerFields(text);
-  const marked = isJson(text) ? [] : markedAnswers(text);
-  if (!isJson(text) && leavesMuchOut(text, marked, cues)) return undefined;
-  // An object quoted in the working gives way to the reply's own answer tag.
-  if (fields && !(marked.length > 0 && /<\/answer>/i.test(text))) {
-    if (fields.answer === '' && !cues.literal) return undefined;
-    const reading = readAnswer(fields.answer, cues);
-    return fields.rest ? { ...reading, key: `fields:${JSON.stringify([reading.key, fields.rest])}` } : reading;
-  }
-  const parts = marked.map((answer) => readAnswer(answer, cues));
-  if (parts.every(({ key }) => key === parts[0]!.key)) return parts[0];
-  return { kind: 'final', value: marked.join('\n'), key: `parts:${JSON.stringify(parts.map(({ key }) => key))}` };
+function isForParser(marker: Marker): boolean {
+  return marker !== BOX && marker !== STATEMENT;
 }
 
-/** Whether the text outside the marks may be more than working: a correction, another part, or the work itself. */
-function leavesMuchOut(text: string, marked: readonly string[], cues: Cues): boolean {
-  if (!cues.asksTags && isRetracted(text)) return true;
-  // A prompt that shows a mark has said where the answer goes, and its other questions may be examples.
-  const isUnguided = !cues.asksTags && !cues.showsMark;
-  const lacksParts = cues.parts > Math.max(1, marked.length);
-  const needsMore = cues.asksWork || (isUnguided && (lacksParts || holdsProgram(text)));
-  return needsMore && !isOnlyMarks(text, marked);
+/** What comes before the first marked sentence is working. All from there on counts. */
+export function readMarked(
+  whole: string,
+  cues: Cues,
+  format: Pick<PromptFormat, 'markers' | 'workingLabels'>,
+): Reading | undefined {
+  if (format.markers.length === 0 || isJson(whole)) return undefined;
+  const text = withoutClosingWorking(whole, format);
+  const found = format.markers.flatMap((marker) => spansOf(text, marker));
+  // In "The answer is \boxed{5}", the box is the mark.
+  const spans = found
+    .filter(
+      (span) =>
+        !found.some(
+          (inner) => inner.start > span.start && inner.end <= span.end && inner.marker.after && !span.marker.after,
+        ),
+    )
+    .sort((first, second) => first.start - second.start);
+  const [first, last] = [spans[0], spans.at(-1)];
+  if (!first || !last) return undefined;
+
+  const isBlock = isForParser(last.marker) && last.marker.after !== undefined && last.answer.includes('\n');
+  const working = text.slice(0, sentenceStart(text, first));
+  const mayHoldWork = cues.asksWork || (format === USUAL_FORMAT && programsIn(working).length > 0);
+  if (mayHoldWork && working.trim() !== '' && !isBlock) return undefined;
+  const claimOf = ({ answer, marker }: Span): string =>
+    (isForParser(marker) ? marker.before : '') + answerKey(answer, cues);
+  if (spans.length > 1 && new Set(spans.map(claimOf)).size > 1)
+    return { ...readWhole(text.slice(working.length), cues), kind: 'final' };
+  if (isBlock) return readAnswer(last.answer, cues);
+  // A program reads a closed line such as `Answer("B")`, and never sees the lines below it.
+  const isCall = isForParser(last.marker) && /^["']?[)\]]/.test(last.marker.after ?? '');
+  const lineEnd = isCall ? text.indexOf('\n', last.end) : -1;
+  const answer = withSurroundings(lineEnd < 0 ? text : text.slice(0, lineEnd), last, cues);
+  if (answer === undefined) return undefined;
+  const isAlone = answer === last.answer && last.marker.after !== undefined;
+  return isAlone || isShort(answer, MAX_STATED_WORDS)
+    ? readAnswer(answer, cues)
+    : { ...readAnswer(answer, cues), kind: 'prose' };
 }
 
-/** Working that ends by stating the amount that was asked for. */
-function readClosingAmount(text: string, cues: Cues): Reading | undefined {
-  if (!cues.asksQuantity || cues.literal || leavesMuchOut(text, [], cues)) return undefined;
-  const sentences = text.slice(-MAX_SENTENCE_LENGTH).split(/\n|(?<=[.!?]) (?=\p{Lu})/u);
-  const closing = sentences.at(-1)!.replaceAll('**', '').trim();
-  const concludes = sentences.length > 1 && /^(?:so|therefore|thus|hence|in total|altogether)\b/i.test(closing);
-  const key = concludes ? quantityKey(closing, true, cues) : undefined;
-  return key ? { kind: 'final', value: closing, key } : undefined;
+/** Cuts a section of working that the format puts after the answer. */
+function withoutClosingWorking(
+  text: string,
+  { markers, workingLabels }: Pick<PromptFormat, 'markers' | 'workingLabels'>,
+): string {
+  const start = Math.max(-1, ...workingLabels.map((label) => text.lastIndexOf(`\n${label}`)));
+  return start < 0 || markers.some((marker) => spansOf(text.slice(start), marker).length > 0)
+    ? text
+    : text.slice(0, start);
+}
+
+/** A mark that the prompt did not ask for says nothing more than its answer, when it opens the reply. */
+function readOnlyMark(text: string, cues: Cues): Reading | undefined {
+  if (!OPENING_MARK.test(text)) return undefined;
+  const spans = USUAL_FORMAT.markers.map((marker) => spansOf(text, marker));
+  const isOnly =
+    spans.every(({ length }) => length <= 1) && spans.flat().some((span) => sentenceStart(text, span) === 0);
+  return isOnly ? readMarked(text, cues, USUAL_FORMAT) : undefined;
+}
+
+function readObject(text: string, cues: Cues, format: PromptFormat): Reading | undefined {
+  const { workingFields, showsJson } = format;
+  const found = findObject(text);
+  if (!found) return undefined;
+  const { fields, before, after } = found;
+  const isWorking = ([name, value]: Field): boolean =>
+    workingFields.includes(name.toLowerCase()) &&
+    // A short reason is a code, such as "expired".
+    (name !== 'reason' || (typeof value === 'string' && !isShort(value, MAX_CODE_WORDS)));
+  const compared = fields.filter((field) => !isWorking(field));
+  if (compared.length === 0) return undefined;
+  if (before + after === '' && isWellFormed(text)) return readFields(compared, cues);
+  const keepsFormat = showsJson && (compared.length < fields.length || fields.some(([name]) => ANSWER_NAME.test(name)));
+  const isInProgram = before.split('```').length % 2 === 0;
+  const goesOn = format === USUAL_FORMAT ? after !== '' : /\{"|```/.test(after);
+  const hidesMore = isInProgram || goesOn || (cues.asksWork && before !== '');
+  return keepsFormat && !hidesMore ? readFields(compared, cues) : undefined;
+}
+
+export function readFields(fields: readonly Field[], cues: Cues): Reading | undefined {
+  const [name, value] = fields[0]!;
+  const isAnswer = fields.length === 1 && ANSWER_NAME.test(name);
+  if (isAnswer && typeof value === 'string') return value === '' && !cues.literal ? undefined : readAnswer(value, cues);
+  const object = Object.fromEntries(fields);
+  const json = Object.keys(object).length === fields.length ? canonicalJson(isAnswer ? value : object) : undefined;
+  if (json === undefined) return undefined;
+  return isAnswer ? readAnswer(json, cues) : { kind: 'final', value: json, key: textKey(json) };
 }
 
 function readWhole(text: string, cues: Cues): Reading {
   const value = unfenced(text) ?? text;
-  const parsed = /^[{[]/.test(value) ? parseJson(value) : undefined;
-  const structure = parsed !== undefined && canonicalJson(parsed);
+  const structure = /^[{[]/.test(value) ? (canonicalLines([value]) ?? canonicalLines(value.split('\n'))) : undefined;
   if (structure) return { kind: 'final', value, key: textKey(structure) };
 
-  const answer = withoutSubject(value, cues);
-  const isShort = answer.length <= MAX_BARE_LENGTH && countWords(answer) <= MAX_BARE_WORDS;
-  const key = answerKey(answer, value === text ? cues : { ...cues, literal: true }, false);
-  return { kind: isShort || !key.startsWith(textKey('')) ? 'final' : 'prose', value: answer, key };
+  const answer = withoutSubject(value, cues).replace(cues.asksName ? CLASS_LABEL : /^/, '');
+  const isQuery = /^(?:SELECT|WITH)\s/.test(value);
+  const key = answerKey(answer.replace(QUERY_END, ''), value === text && !isQuery ? cues : { ...cues, literal: true });
+  return { kind: isShort(answer, MAX_BARE_WORDS) ? 'final' : 'prose', value: answer, key };
+}
+
+function canonicalLines(lines: readonly string[]): string | undefined {
+  const canonical: string[] = [];
+  for (const line of lines) {
+    const parsed = parseJson(line);
+    const json = parsed === undefined ? undefined : canonicalJson(parsed);
+    if (json === undefined) return undefined;
+    canonical.push(json);
+  }
+  return canonical.join('\n');
 }
 
 function isJson(text: string): boolean {
   const value = unfenced(text) ?? text;
-  return /^[{[]/.test(value) && /[}\]]$/.test(value);
+  return /^(?:\{|\[\s{0,80}[{"[])/.test(value) && /[}\]]$/.test(value);
 }
 
-function unfenced(text: string): string | undefined {
-  const inner = FENCED.exec(text)?.[1];
-  return inner?.includes('```') ? undefined : inner;
+function isWellFormed(text: string): boolean {
+  return parseJson(unfenced(text) ?? text) !== undefined;
 }
 
 /** To "What is the capital of France?", "The capital of France is Paris" says "Paris", and so does its reverse. */

@@ -3,7 +3,6 @@ const SPELLINGS = [
   '$ USD US$ dollar',
   '€ EUR euro',
   '£ GBP',
-  '¥',
   '₹ INR rupee',
   '¢ cent',
   '% percent',
@@ -19,7 +18,7 @@ const SPELLINGS = [
   'g gram',
   'kg kilogram kilo',
   'oz ounce',
-  'lb pound',
+  'lb lbs',
   'mL ml milliliter millilitre',
   'L l liter litre',
   'gal gallon',
@@ -43,19 +42,13 @@ const PHRASES: [RegExp, string][] = [
   [/\bkph\b/, 'km per h'],
   [/\//g, ' per '],
 ];
-const LONGEST_SYMBOL = 3;
 
-export function isKnownUnit(word: string): boolean {
-  return UNIT_BY_SPELLING.has(word);
-}
-
-/** The words of a unit, each in one spelling and in the singular. */
+/** The words of a unit, with each known one in one spelling. Any other stays as it was written. */
 export function unitWords(text: string): string[] {
   const spelled = PHRASES.reduce((result, [phrase, symbol]) => result.replace(phrase, symbol), text);
-  return (spelled.match(/\S+/g) ?? []).map((word) => {
-    const singular = word.replace(/(?<=\p{Ll}[^\Wsp]|\p{Ll}{3}p)s$/u, '');
-    const folded =
-      singular.length > LONGEST_SYMBOL && /^\p{Lu}\p{Ll}+$/u.test(word) ? singular.toLowerCase() : singular;
-    return UNIT_BY_SPELLING.get(word) ?? UNIT_BY_SPELLING.get(folded) ?? folded;
-  });
+  return (spelled.match(/\S+/g) ?? []).map((word) => knownUnit(word) ?? word);
+}
+
+export function knownUnit(word: string): string | undefined {
+  return UNIT_BY_SPELLING.get(word) ?? UNIT_BY_SPELLING.get(word.replace(/(?<=\p{Ll}{3}|hr)s$/u, ''));
 }

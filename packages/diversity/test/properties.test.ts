@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { createDiversity, jensenShannon } from '../src/index.ts';
+import { createDiversity, jensenShannon, profileOf } from '../src/index.ts';
 
 const diversity = createDiversity();
 const read = (text, request?) => diversity.read({ text, toolCalls: [] }, request);
@@ -9,7 +9,23 @@ const seeded = { seed: 1, numRuns: 500 };
 const FRAGMENTS = [
   ...['{', '}', '[', '(', '"', "'", '\\', ' ', '\n', ',', '0', '1,', 'a ', '**', '$', '`', '```\n', '\\"', '#'],
   ...['{"a":', '{"a":1}', '{"a":x}', '"answer":', '{"answer":"', '{"answer":1}', '<answer>', '<answer>1</answer>'],
-  ...['<think>', '\\boxed{', '\\boxed{1}', 'The answer is ', 'Answer: 1\n', 'A) ', 'So 5 kg. ', 'what is '],
+  ...[
+    '<think>',
+    '\\boxed{',
+    '\\boxed{1}',
+    'The answer is ',
+    'Answer: 1\n',
+    'A) ',
+    'So 5 kg. ',
+    'SELECT ',
+    'def f(',
+    '"""',
+    '/*',
+    'A: <x>',
+    '===START===',
+    'how many ',
+    'what is ',
+  ],
 ];
 const reply = fc.array(fc.oneof(fc.constantFrom(...FRAGMENTS), fc.string({ unit: 'binary', maxLength: 4 })));
 
@@ -24,7 +40,7 @@ describe('reading', () => {
   });
 
   it('agrees on two numbers exactly when they are equal, however they are marked', () => {
-    const marks = ['N', '{"answer": N}', '<answer>N</answer>', '\\boxed{N}', 'So the answer is N.', 'N kg'];
+    const marks = ['N', '{"answer": N}', '<answer>N</answer>', '\\boxed{N}', 'So the answer is N.'];
     const mark = fc.constantFrom(...marks);
     const property = fc.property(fc.bigInt(), fc.bigInt(-1n, 1n), mark, mark, (number, gap, first, second) => {
       const readings = [read(first.replace('N', `${number}`)), read(second.replace('N', `${number + gap}.0`))];
@@ -36,8 +52,14 @@ describe('reading', () => {
   // Quadratic work on a megabyte would run for many minutes, far past the test's time-out.
   it.each(FRAGMENTS)('finishes on a megabyte of %j', (fragment) => {
     const flood = fragment.repeat(2 ** 20 / fragment.length);
-    const request = { messages: [{ role: 'user', content: `How many? ${flood}` }] };
-    for (const text of [`${flood}x`, `{"answer": "${flood}}`]) expect(read(text, request).key).not.toBe('');
+    const request = {
+      messages: [{ role: 'user', content: `How many? Use \\boxed{}, "answer": or "Answer:". ${flood}` }],
+    };
+    for (const text of [`${flood}x`, `{"answer": "${flood}}`]) {
+      const reading = read(text, request);
+      expect(reading.key).not.toBe('');
+      profileOf(diversity.signals, { reply: { text, toolCalls: [] }, reading, request });
+    }
   });
 
   it('lets no arguments agree that are too deep to compare', () => {
@@ -57,7 +79,7 @@ describe('divergence', () => {
   });
 
   it('does not let a bare number join two units', () => {
-    expect(divergence('5', '5 kg', '5 lb')).toBeCloseTo(0.6365, 4);
+    expect(divergence('5', '5 kg', '5 lb')).toBeCloseTo(Math.log(3));
   });
 
   it('matches a value worked out by hand', () => {

@@ -4,7 +4,7 @@ export { memoryBudget } from './cost/budget.ts';
 export { memoryWarmth } from './cost/warmth.ts';
 export { decisionLog } from './decision-log.ts';
 export { createEngine } from './engine.ts';
-export { candidateOf, examine, isRejected } from './decision/examine.ts';
+export { candidateOf, examine, inspect, isRejected } from './decision/examine.ts';
 export { agreementPolicy } from './policies/agreement.ts';
 export { hybridPolicy, verifyPolicy } from './policies/fixed.ts';
 export { escalate } from './policies/moves.ts';

@@ -23,6 +23,9 @@ const optionsSchema = z.strictObject({
   policy: partWith('decide', 'a policy (for a file, pass `await loadPolicy(path)`)').optional(),
   encoder: partWith('encode', 'an encoder').optional(),
   diversity: partWith('compare', 'a diversity measure'),
+  // The diversity measure checks these two.
+  answerFormat: z.unknown().optional(),
+  tools: z.unknown().optional(),
   verifier: partWith('verify', 'a verifier (for a function, pass `codeVerifier(check)`)').optional(),
   judge: model.optional(),
   executor: partWith('execute', 'an executor').optional(),

@@ -8,7 +8,7 @@ const ESSAYS = [
 
 describe('agreement', () => {
   test('works from answers alone, with no log-probabilities', async () => {
-    const result = await pool({ a: 'The answer is 42.', b: '6 × 7, so \\boxed{42}' }).engine.step('6 × 7?');
+    const result = await pool({ a: 'The answer is 42.', b: '\\boxed{42}' }).engine.step('6 × 7?');
     expect(result).toMatchObject({ text: 'The answer is 42.', chosen: 'a', called: ['a', 'b'] });
     expect(result.answer.logprobs).toBeUndefined();
     expect(result.record.savedUsd).toBeGreaterThan(0);

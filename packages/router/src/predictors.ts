@@ -1,3 +1,4 @@
+import type { AffinityModel } from './affinity/predict.ts';
 import type { CheckModel } from './check/predict.ts';
 import type { EscalationModel } from './escalation/predict.ts';
 import type { Forecaster } from './forecast/predict.ts';
@@ -9,7 +10,7 @@ export interface Predictors {
   scorer: Scorer;
   /** Present where training had a verifier's verdicts. */
   check?: CheckModel;
-  affinity: number[];
+  affinity: AffinityModel;
   belief: number[];
   escalation: EscalationModel;
 }

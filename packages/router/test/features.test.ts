@@ -14,7 +14,9 @@ function see(task, reply, tools) {
   const request = { messages: [user(task)], tools };
   const answer = answerOf({ inputTokens: 1, outputTokens: 1, costUsd: 1, ...reply });
   const candidates = [examine({ model: 'a', answer, request, earlier: [], diversity })];
-  return observe({ request, trace: traceOf(request), encoding: undefined, candidates }).views.filter(Boolean);
+  return observe({ request, trace: traceOf(request), encoding: undefined, candidates, diversity }).views.filter(
+    Boolean,
+  );
 }
 
 function expectWellFormed(answers) {

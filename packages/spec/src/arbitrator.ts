@@ -1,12 +1,13 @@
 import type { AutopilotControls, AutopilotOptions } from './autopilot.ts';
 import type { AssistantMessage, Message } from './conversation.ts';
 import type { Usage } from './cost.ts';
-import type { Diversity } from './diversity.ts';
+import type { AnswerFormat, Diversity } from './diversity.ts';
 import type { Encoder } from './encoder.ts';
 import type { Answer, Delta, Model, ModelRequest, ToolCall } from './model.ts';
 import type { CandidateFault, Policy, Strategy } from './policy.ts';
 import type { Budget, WarmthStore } from './stores.ts';
 import type { TrialOptions, TrialStatus } from './trial.ts';
+import type { ToolSettingsByName } from './tools.ts';
 import type { Verifier } from './verifier.ts';
 
 /** A step that no model could settle, as put to a person. */
@@ -27,6 +28,10 @@ export interface ArbitratorOptions extends AutopilotOptions {
   policy?: Policy;
   encoder?: Encoder;
   diversity?: Diversity;
+  /** Where the answer is in a reply: one of some labels, some JSON fields, or the text after a marker. */
+  answerFormat?: AnswerFormat;
+  /** Which tools only read, and which of their arguments are not compared. */
+  tools?: ToolSettingsByName;
   verifier?: Verifier;
   /** Says whether long prose answers agree. Without it, they go to the premium model. */
   judge?: Model;

@@ -1,5 +1,5 @@
 import type { Price } from './cost.ts';
-import type { Diversity, Reading } from './diversity.ts';
+import type { AnswerFormat, Diversity, Reading } from './diversity.ts';
 import type { Encoding, Trace } from './encoder.ts';
 import type { Answer, ModelRequest } from './model.ts';
 import type { Verdict } from './verifier.ts';
@@ -106,6 +106,8 @@ export interface PolicyPins {
   /** When left out, the policy needs no encoding and none is computed. */
   encoder?: string;
   diversity?: string;
+  /** The format that its recording showed. Its steps read answers by it. */
+  answerFormat?: AnswerFormat;
   /** The vendor's id behind each name, where the recording gave it. A change voids the certificate. */
   modelIds?: Readonly<Record<string, string>>;
   /** The judge that compared its answers. A policy that pins `diversity` and no judge is served without one. */

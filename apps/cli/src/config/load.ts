@@ -1,4 +1,12 @@
-import { decisionLog, hybridPolicy, judgeVerifier, loadPolicy, schemaVerifier, verifyPolicy } from '@daa/core';
+import {
+  commandVerifier,
+  decisionLog,
+  hybridPolicy,
+  judgeVerifier,
+  loadPolicy,
+  schemaVerifier,
+  verifyPolicy,
+} from '@daa/core';
 import { validate } from '@daa/io';
 import { InputError, type ArbitratorOptions, type Model, type Verifier } from '@daa/spec';
 import type { Grader } from '@daa/training';
@@ -66,13 +74,13 @@ export async function loadConfig(
 
   const options: ArbitratorOptions = {
     ...settings,
-    ...(await partsFrom({ encoder, diversity, extract }, path)),
+    ...(await partsFrom(config, path)),
     premium,
     grade: grade && auditGrade(grade),
     economy: models.filter((model) => model !== premium),
     ...(fallbacks.length > 0 && { fallbacks }),
     judge,
-    verifier: verifierFrom(verifier, judge ?? premium),
+    verifier: verifierFrom(verifier, judge ?? premium, path),
     policy: strategy && { hybrid: hybridPolicy, verify: verifyPolicy }[strategy],
     onDecision: log === undefined ? undefined : decisionLog(besideConfig(path, log)),
   };
@@ -87,8 +95,9 @@ export async function withPolicy({ options, policyPath }: LoadedConfig): Promise
   return { ...options, policy, encoder: options.encoder ?? (await encoderFor(policy.pins?.encoder)) };
 }
 
-function verifierFrom(setting: Config['verifier'], judge: Model): Verifier | undefined {
+function verifierFrom(setting: Config['verifier'], judge: Model, path: string): Verifier | undefined {
   if (setting === 'judge') return judgeVerifier(judge);
   if (setting === undefined || 'verify' in setting) return setting;
+  if ('command' in setting) return commandVerifier(setting.command, { ...setting, cwd: besideConfig(path, '.') });
   return 'schema' in setting ? schemaVerifier(setting.schema) : judgeVerifier(judge, setting);
 }

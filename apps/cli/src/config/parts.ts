@@ -1,4 +1,4 @@
-import { createDiversity } from '@daa/diversity';
+import { createDiversity, diversityWith } from '@daa/diversity';
 import { builtInEmbedder, createEncoder, loadEncoder } from '@daa/encoder';
 import { validate } from '@daa/io';
 import { InputError, type Diversity, type Encoder } from '@daa/spec';
@@ -22,13 +22,13 @@ export async function loadParts({ config, encoder }: { config?: string; encoder?
 }
 
 export async function partsFrom(
-  { encoder, diversity, extract }: Pick<Config, 'encoder' | 'diversity' | 'extract'>,
+  { encoder, diversity, extract, tools, answerFormat }: Pick<Config, keyof typeof partsSchema.shape>,
   configPath: string,
 ): Promise<Parts> {
   if (diversity && extract) throw new InputError(`${configPath}: has both "diversity" and "extract"; keep one`);
   return {
     encoder: typeof encoder === 'string' ? await namedEncoder(encoder, configPath) : encoder,
-    diversity: extract ? createDiversity({ extract }) : diversity,
+    diversity: diversityWith({ diversity: extract ? createDiversity({ extract }) : diversity, tools, answerFormat }),
   };
 }
 

@@ -1,6 +1,7 @@
 import type { Extractor } from '@daa/diversity';
 import { partWith } from '@daa/io';
 import type { ArbitratorOptions, Diversity, Encoder, Model, Verifier } from '@daa/spec';
+import { answerFormatSchema, toolSettingsSchema } from '@daa/spec/files';
 import type { Grader } from '@daa/training';
 import { z } from 'zod';
 
@@ -110,6 +111,12 @@ export const partsSchema = z.object({
   extract: callback<Extractor>()
     .optional()
     .describe('In a module: (text, request) => answer, to find the final answer your way.'),
+  answerFormat: answerFormatSchema
+    .optional()
+    .describe('Where the answer is in a reply, so that the rest is not compared'),
+  tools: toolSettingsSchema
+    .optional()
+    .describe('Which tools only read and which arguments are not compared, by name or * pattern'),
 });
 
 export const configSchema = z.strictObject({
@@ -138,12 +145,22 @@ export const configSchema = z.strictObject({
         z.literal('judge'),
         z.strictObject({ criteria: z.string() }),
         z.strictObject({ schema: z.record(z.string(), z.unknown()) }),
+        z.strictObject({
+          command: z
+            .string()
+            .trim()
+            .min(1)
+            .describe(
+              "A shell command, run in the configuration's folder with the answer on standard input; exit code 0 passes",
+            ),
+          timeoutMs: count.optional().describe('How long the command may run; 30 seconds by default'),
+        }),
       ],
-      'expected "judge", { "criteria": ... }, { "schema": ... }, or a Verifier',
+      'expected "judge", { "criteria": ... }, { "schema": ... }, { "command": ... }, or a Verifier',
     )
     .optional()
     .describe(
-      'Checks answers: "judge", { "criteria": ... }, { "schema": ... }, or a Verifier. The first two ask the judge, or else the premium model.',
+      'Checks answers: "judge", { "criteria": ... }, { "schema": ... }, { "command": ... }, or a Verifier. The first two ask the judge, or else the premium model.',
     ),
   budget: z
     .strictObject({

@@ -41,10 +41,11 @@ export async function findConflict(
     const answer = labelled(text, 'answer') ?? text.trim();
     // A source that is silent contradicts nothing.
     if (answer === '' || /^\W*unknown\b/i.test(answer)) continue;
+    const reply = { text: `Answer: ${answer}`, toolCalls: [] };
     claims.push({
       docid: source.docid,
       answer,
-      reading: context.diversity.read({ text: `Answer: ${answer}`, toolCalls: [] }),
+      reading: await (context.diversity.readAsync?.(reply) ?? context.diversity.read(reply)),
     });
   }
   const divergence = context.diversity.divergence(claims.map(({ reading }) => reading));

@@ -57,7 +57,8 @@ export class StepFacts {
   constructor(rules: Rules, policy: Policy, prompt: Prompt, run: RunProgress, conditions: Conditions) {
     this.rules = rules;
     this.policy = policy;
-    this.diversity = rules.diversity;
+    const format = policy.pins?.answerFormat;
+    this.diversity = (format && rules.diversity.withFormat?.(format)) ?? rules.diversity;
     this.prompt = prompt;
     this.conditions = conditions;
     this.#runSoFar = run;

@@ -8,7 +8,7 @@ export const CORE_BELIEF_FEATURES = 10;
  * For a logistic model of whether an answer is right, given the others. It is shared by every set of models asked.
  * Each other answer is an ally as far as its affinity goes, and a rival for the rest.
  */
-export function beliefFeatures(vote: Vote, { votes, rejected }: Poll, forecast: Forecast): number[] {
+export function beliefFeatures(vote: Vote, { votes, rejected, divergence }: Poll, forecast: Forecast): number[] {
   const teamSize = forecast.models.length;
   let allies = 0,
     ownSamples = 0,
@@ -78,6 +78,7 @@ export function beliefFeatures(vote: Vote, { votes, rejected }: Poll, forecast: 
     Math.min(twins, 1),
     rejected,
     Math.min(rejected, 1),
+    divergence,
   ];
   const start = features.length;
   for (let place = 0; place < 4 * teamSize; place++) features.push(0);
@@ -92,7 +93,7 @@ export function beliefFeatures(vote: Vote, { votes, rejected }: Poll, forecast: 
 }
 
 /** For an ablation in which no answer is compared with another. */
-export const EMPTY_POLL: Poll = { votes: [], rejected: 0 };
+export const EMPTY_POLL: Poll = { votes: [], rejected: 0, divergence: 0 };
 
 /** For each vote, the probability that its group's answer is right. */
 export function beliefsOf(poll: Poll, forecast: Forecast, weights: readonly number[], compares: boolean): number[] {

@@ -17,13 +17,14 @@ export interface Tally {
   majority: number;
   /** How many answers had a fault or failed their check. */
   rejected: number;
+  divergence: number;
   /** How much longer than forecast the answers were, as a logarithm. Hard tasks make every model write more. */
   excessLength: number;
 }
 
 const MAX_EXCESS_LENGTH = 1.5;
 
-export function tallyOf({ votes, rejected }: Poll, beliefs: readonly number[], forecast: Forecast): Tally {
+export function tallyOf({ votes, rejected, divergence }: Poll, beliefs: readonly number[], forecast: Forecast): Tally {
   const likeliest = argmax(beliefs);
   const leader = votes[likeliest] && bestOfGroup(votes[likeliest], votes);
   let rivalConfidence = 0,
@@ -48,6 +49,7 @@ export function tallyOf({ votes, rejected }: Poll, beliefs: readonly number[], f
     votes: votes.length,
     majority,
     rejected,
+    divergence,
     excessLength: clamp(excess / (votes.length + 0.5), -MAX_EXCESS_LENGTH, MAX_EXCESS_LENGTH),
   };
 }

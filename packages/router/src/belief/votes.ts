@@ -1,4 +1,5 @@
-import { affinityOf } from '../affinity/predict.ts';
+import { gradedDivergence } from '@daa/diversity';
+import { affinityOf, type AffinityModel } from '../affinity/predict.ts';
 import type { AnswerView } from '../features/observe.ts';
 import { similarity } from '../features/sketch.ts';
 
@@ -25,10 +26,24 @@ export interface Poll {
   votes: readonly Vote[];
   /** How many more had a fault or failed their check. */
   rejected: number;
+  /** The Jensen-Shannon divergence of the votes, each spread over the others by its affinities. */
+  divergence: number;
+}
+
+export function pollOf(votes: readonly Vote[], asked: number): Poll {
+  const likeness = votes.map(({ affinity }) => votes.map(({ index }) => affinity[index]!));
+  const divergence =
+    votes.length < 2
+      ? 0
+      : gradedDivergence(
+          likeness,
+          votes.map(({ view }) => view.logprobs),
+        );
+  return { votes, rejected: asked - votes.length, divergence };
 }
 
 /** Compares every answer with every other. */
-export function votesOf(answers: readonly ScoredAnswer[], affinityWeights: readonly number[]): Vote[] {
+export function votesOf(answers: readonly ScoredAnswer[], model: AffinityModel): Vote[] {
   const votes = answers.map(({ index, model, group, score, view }): Vote => ({
     index,
     model,
@@ -41,9 +56,7 @@ export function votesOf(answers: readonly ScoredAnswer[], affinityWeights: reado
   votes.forEach((vote, place) => {
     for (const other of votes.slice(0, place + 1)) {
       const isSame = vote.group === other.group;
-      vote.affinity[other.index] = other.affinity[vote.index] = isSame
-        ? 1
-        : affinityOf(affinityWeights, vote.view, other.view);
+      vote.affinity[other.index] = other.affinity[vote.index] = isSame ? 1 : affinityOf(model, vote.view, other.view);
       vote.nearness[other.index] = other.nearness[vote.index] = isSame
         ? 1
         : similarity(vote.view.sketch, other.view.sketch);

@@ -25,7 +25,7 @@ const CONFIDENCE_MARGIN = 0.005;
 const LEAST_COST_FACTOR = 0.2;
 
 export function escalationFeatures(
-  { confidence, rivalConfidence, dissent, votes, excessLength, rejected }: Tally,
+  { confidence, rivalConfidence, dissent, votes, excessLength, rejected, divergence }: Tally,
   forecast: Forecast,
 ): number[] {
   const premium = logit(forecast.models[0]!.correct);
@@ -48,6 +48,7 @@ export function escalationFeatures(
     excessLength,
     Math.log1p(rejected),
     (1 - answered) * rejected,
+    divergence,
   ];
 }
 

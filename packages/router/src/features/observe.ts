@@ -1,4 +1,14 @@
-import { answerOf, traceOf, type Answer, type Encoding, type Reading, type StepState, type Trace } from '@daa/spec';
+import { profileOf, signalsOf, type Profile } from '@daa/diversity';
+import {
+  answerOf,
+  traceOf,
+  type Answer,
+  type Encoding,
+  type LikenessSignal,
+  type ReadReply,
+  type StepState,
+  type Trace,
+} from '@daa/spec';
 import { answerFeatures, type AnswerFeatures } from './answer-features.ts';
 import { remember } from './remember.ts';
 import { sketchOf, type Sketch } from './sketch.ts';
@@ -11,6 +21,10 @@ export const FEATURE_VERSION = 2;
 export interface AnswerView extends AnswerFeatures {
   tokens: Uint16Array;
   sketch: Sketch;
+  logprobs: readonly number[] | undefined;
+  signals: readonly LikenessSignal[];
+  /** What the signals make of it. Most answers are never compared, so it is worked out on first use. */
+  profile(): Profile;
 }
 
 /** All that a learned policy knows of a step, in training as in service. */
@@ -32,11 +46,16 @@ const NO_TASK: number[] = [];
 // A step is observed before each of its decisions, and its texts are read only once.
 const memories = new WeakMap<Trace, StepMemory>();
 
-function viewOf(answer: Answer, reading: Reading, task: TaskText): AnswerView {
+function viewOf(read: ReadReply & { reply: Answer }, task: TaskText, signals: readonly LikenessSignal[]): AnswerView {
+  const { reply: answer, reading } = read;
+  let profile: Profile | undefined;
   return {
     ...answerFeatures(answer, reading, task),
     tokens: answerTokens(answer, reading, task),
     sketch: sketchOf(reading),
+    logprobs: answer.logprobs,
+    signals,
+    profile: () => (profile ??= profileOf(signals, read)),
   };
 }
 
@@ -44,7 +63,11 @@ function viewOf(answer: Answer, reading: Reading, task: TaskText): AnswerView {
 export function blankView(): AnswerView {
   const request = { messages: [] };
   const answer = answerOf({ inputTokens: 0, outputTokens: 0, costUsd: 0 });
-  return viewOf(answer, { kind: 'empty', value: '', key: '' }, readTask(request, traceOf(request)));
+  return viewOf(
+    { reply: answer, reading: { kind: 'empty', value: '', key: '' } },
+    readTask(request, traceOf(request)),
+    [],
+  );
 }
 
 export function observe({
@@ -52,7 +75,8 @@ export function observe({
   trace,
   encoding,
   candidates,
-}: Pick<StepState, 'request' | 'trace' | 'encoding' | 'candidates'>): Observation {
+  diversity,
+}: Pick<StepState, 'diversity' | 'request' | 'trace' | 'encoding' | 'candidates'>): Observation {
   const memory = remember(memories, trace, (): StepMemory => ({
     text: readTask(request, trace),
     views: new WeakMap(),
@@ -60,7 +84,11 @@ export function observe({
   return {
     task: encoding ? (memory.task ??= taskFeatures(encoding, trace, memory.text)) : NO_TASK,
     views: candidates.map(({ answer, reading, fault }) =>
-      fault || !answer ? undefined : remember(memory.views, answer, () => viewOf(answer, reading, memory.text)),
+      fault || !answer
+        ? undefined
+        : remember(memory.views, answer, () =>
+            viewOf({ reply: answer, reading, request }, memory.text, signalsOf(diversity)),
+          ),
     ),
   };
 }

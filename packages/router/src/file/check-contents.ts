@@ -53,10 +53,25 @@ export function checkContents(file: LearnedPolicyFile, place: string): void {
 
   const [view, forecast] = [blankView(), forecastOf(forecaster, [])];
   const tally = tallyOf(EMPTY_POLL, [], forecast);
-  const situation = { members, asked: 0, forecast, tally, escalation: escalationOf(escalation, tally, forecast) };
+  const situation = {
+    members,
+    asked: 0,
+    mayForgoCheck: false,
+    forecast,
+    tally,
+    escalation: escalationOf(escalation, tally, forecast),
+  };
   expectLength('scorer.weights', scorer.weights, scoreFeatures(view, 0, forecast));
   if (scorer.tokenWeights.length > 0) expectLength('scorer.tokenWeights', scorer.tokenWeights, { length: TOKEN_SLOTS });
-  if (affinity.length > 0) expectLength('affinity', affinity, affinityFeatures(view, view));
+  if (affinity.weights.length > 0)
+    expectLength(
+      'affinity.weights',
+      affinity.weights,
+      affinityFeatures(
+        affinity.signals.map(() => 0),
+        0,
+      ),
+    );
   expectLength('belief', belief, { length: beliefSize(view, forecast) });
   expectLength('escalation.rescues', escalation.rescues, escalationFeatures(tally, forecast));
   expectLength('escalation.confirms', escalation.confirms, escalationFeatures(tally, forecast));

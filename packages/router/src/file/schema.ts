@@ -1,4 +1,5 @@
 import { networkSchema } from '@daa/policy-ppo';
+import { answerFormatSchema } from '@daa/spec/files';
 import { z } from 'zod';
 import { FEATURE_VERSION } from '../features/observe.ts';
 import { MODEL_MEASURES, POOL_MEASURES } from '../forecast/predict.ts';
@@ -50,6 +51,7 @@ const pinsSchema = z.object({
   modelIds: z.record(z.string(), z.string()).optional(),
   encoder: z.string().optional(),
   diversity: z.string(),
+  answerFormat: answerFormatSchema.optional(),
   judge: z.string().optional(),
   guards: z
     .object({ verifier: z.string().optional(), irreversibleTools: names, doubtThreshold: amount.nullable() })
@@ -71,7 +73,7 @@ const predictorsSchema = z.object({
       passed: z.object({ intercept: z.number(), slope: z.number() }),
     })
     .optional(),
-  affinity: numbers,
+  affinity: z.object({ signals: names, weights: numbers }),
   belief: numbers,
   escalation: z.object({ rescues: numbers, confirms: numbers, cost: numbers }),
 });

@@ -48,7 +48,7 @@ export function follow(
   const stage = entry.stages[asked]!;
   action ??= chooseAction(plan, stage, openGains(plan, entry, asked), network);
   if (action === acceptAction(stage)) {
-    const lead = Number(entry.attempts[stage.tally.leader]!.correct) - Number(entry.attempts[0]!.correct);
+    const lead = Number(entry.attempts[stage.tally.leader]?.correct ?? false) - Number(entry.attempts[0]!.correct);
     return { actions: [action], reward: lead > 0 ? winWeight(plan.costWeight) : lead };
   }
   const price = plan.costWeight * costOfAsking(entry, asked, action);

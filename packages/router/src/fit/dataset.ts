@@ -1,5 +1,5 @@
 import type { RecordedStep, Replay, ReplayedCall } from '@daa/engine/replay';
-import type { Candidate, Diversity, Encoding, ModelRequest, RecordedQuestion, Trace } from '@daa/spec';
+import type { AnswerFormat, Candidate, Diversity, Encoding, ModelRequest, RecordedQuestion, Trace } from '@daa/spec';
 import type { AnswerView } from '../features/observe.ts';
 
 /** One recorded answer, read and graded. */
@@ -51,6 +51,8 @@ export interface Dataset {
   notes: string[];
   encoderId: string;
   diversity: Diversity;
+  /** A format that the replies keep to, which `diversity` follows. */
+  answerFormat?: AnswerFormat;
   /** The engine, with the user's judge, verifier and guards. */
   replay: Replay;
 }

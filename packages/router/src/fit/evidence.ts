@@ -1,6 +1,7 @@
 import type { Random } from '@daa/spec';
 import { groupedFolds, type Folds } from '@daa/stats';
 import { fitAffinity } from '../affinity/fit.ts';
+import { NO_AFFINITY } from '../affinity/predict.ts';
 import { fitBelief } from '../belief/fit.ts';
 import { beliefsOf } from '../belief/predict.ts';
 import { tallyOf, type Tally } from '../belief/tally.ts';
@@ -17,7 +18,7 @@ import { scoreOf } from '../score/predict.ts';
 import type { TrainingCase } from './cases.ts';
 import { INNER_FOLDS, type CrossFitted } from './cross-fitted.ts';
 import type { Row } from './dataset.ts';
-import { drawSets, isRecorded, pollOf, type ScoredQuestion } from './scored-question.ts';
+import { drawSets, pollsOf, type ScoredQuestion } from './scored-question.ts';
 import { possibleSets, type Team } from './team.ts';
 
 export interface Evidence {
@@ -75,12 +76,16 @@ export function fitEvidence(rows: readonly Row[], team: Team, options: EvidenceO
   );
 
   const setsBySize = possibleSets(team);
-  const questions = answered.map(({ scored, ...question }): ScoredQuestion & { costs: number[] } => {
+  const questions = answered.map(({ scored, ...question }): ScoredQuestion & { costs: number[]; failed: number } => {
     const costs = question.attempts.map((attempt) => (attempt?.costUsd ?? 0) / costUnit);
+    let failed = 0;
     const answers = scored.flatMap(({ member, attempt, score }): ScoredAnswer[] => {
       if (check && attempt.check && isWorthChecking(check, score)) {
         costs[member]! += attempt.check.costUsd / costUnit;
-        if (!attempt.check.passed) return [];
+        if (!attempt.check.passed) {
+          failed |= 1 << member;
+          return [];
+        }
         score = scoreAfterPass(check, score);
       }
       return [
@@ -93,14 +98,18 @@ export function fitEvidence(rows: readonly Row[], team: Team, options: EvidenceO
         },
       ];
     });
-    const votes = votesOf(answers, comparesAnswers ? affinity.without[question.fold]! : []);
-    return { ...question, costs, votes, draws: drawSets(setsBySize, question.attempts, random) };
+    const votes = votesOf(answers, comparesAnswers ? affinity.without[question.fold]! : NO_AFFINITY);
+    return {
+      ...question,
+      costs,
+      failed,
+      polls: pollsOf(setsBySize, question.attempts, votes),
+      draws: drawSets(setsBySize, question.attempts, random),
+    };
   });
 
   const belief = fitBelief(questions, comparesAnswers);
-  const tallies = questions.map((question) =>
-    tallyAll(question, setsBySize.flat(), belief.without[question.fold]!, comparesAnswers),
-  );
+  const tallies = questions.map((question) => tallyAll(question, belief.without[question.fold]!, comparesAnswers));
   const escalation = fitEscalation(questions, (index, asked) => tallies[index]![asked]!.tally, costUnit);
 
   const ofTeam = ({ pool, models }: Forecaster): Forecaster => ({ pool, models: models.slice(0, team.models.length) });
@@ -108,7 +117,7 @@ export function fitEvidence(rows: readonly Row[], team: Team, options: EvidenceO
     forecaster: ofTeam(pick(forecaster)),
     scorer: pick(scorer),
     ...(check && { check }),
-    affinity: comparesAnswers ? pick(affinity) : [],
+    affinity: comparesAnswers ? pick(affinity) : NO_AFFINITY,
     belief: pick(belief),
     escalation: pick(escalation),
   });
@@ -118,7 +127,7 @@ export function fitEvidence(rows: readonly Row[], team: Team, options: EvidenceO
       without: belief.without.map((_, fold) => assemble(({ without }) => without[fold]!)),
     },
     folds,
-    cases: questions.map(({ row: { conversation, judgeCostUsd }, fold, attempts, costs, forecast }, index) => ({
+    cases: questions.map(({ row: { conversation, judgeCostUsd }, fold, attempts, costs, failed, forecast }, index) => ({
       conversation,
       judgeCost: judgeCostUsd / costUnit,
       fold,
@@ -130,6 +139,7 @@ export function fitEvidence(rows: readonly Row[], team: Team, options: EvidenceO
         forecast,
         tally,
         escalation: escalationOf(escalation.without[fold]!, tally, forecast),
+        mayForgoCheck: asked !== 0 && (asked & failed) === asked,
         beliefs,
       })),
     })),
@@ -137,20 +147,14 @@ export function fitEvidence(rows: readonly Row[], team: Team, options: EvidenceO
 }
 
 function tallyAll(
-  question: ScoredQuestion,
-  sets: readonly number[],
+  { attempts, forecast, polls }: ScoredQuestion,
   weights: number[],
   comparesAnswers: boolean,
 ): { tally: Tally; beliefs: number[] }[] {
-  const { attempts, forecast } = question;
-  const tallies: { tally: Tally; beliefs: number[] }[] = [];
-  for (const asked of sets) {
-    if (!isRecorded(attempts, asked)) continue;
-    const poll = pollOf(question, asked);
+  return polls.map((poll) => {
     const believed = beliefsOf(poll, forecast, weights, comparesAnswers);
     const beliefs = attempts.map(() => 0);
     poll.votes.forEach(({ index }, place) => (beliefs[index] = believed[place]!));
-    tallies[asked] = { tally: tallyOf(poll, believed, forecast), beliefs };
-  }
-  return tallies;
+    return { tally: tallyOf(poll, believed, forecast), beliefs };
+  });
 }

@@ -17,7 +17,7 @@ import { fitEvidence } from './evidence.ts';
 import { pickTeam } from './team.ts';
 
 /** The accuracy that one premium answer's mean cost is worth, from careful to cheap. */
-export const COST_WEIGHTS: readonly number[] = [0.01, 0.03, 0.055, 0.08, 0.11, 0.15, 0.21, 0.3, 0.45, 0.7, 1.3, 3];
+export const COST_WEIGHTS: readonly number[] = [0.01, 0.03, 0.06, 0.1, 0.15, 0.22, 0.33, 0.5, 0.9, 1.8, 4, 10];
 
 export type Ablation = 'no-divergence' | 'no-encoder' | 'no-ppo' | 'no-verify';
 
@@ -94,6 +94,7 @@ export async function fitRouter(
         ...modelIdsOf(rows, models),
         ...(readsTask && { encoder: dataset.encoderId }),
         diversity: dataset.diversity.id,
+        ...(dataset.answerFormat && { answerFormat: dataset.answerFormat }),
         features: FEATURE_VERSION,
       },
       team: names,

@@ -1,5 +1,5 @@
 import type { Random } from '@daa/spec';
-import type { Poll, Vote } from '../belief/votes.ts';
+import { pollOf, type Poll, type Vote } from '../belief/votes.ts';
 import type { Forecast } from '../forecast/predict.ts';
 import type { Attempt, Row } from './dataset.ts';
 
@@ -10,17 +10,17 @@ export interface ScoredQuestion {
   forecast: Forecast;
   /** By member. */
   attempts: (Attempt | undefined)[];
-  /** Of the answers that can vote. A vote's `index` is its member. */
-  votes: Vote[];
+  /** By the set of members asked, one bit each. A vote's `index` is its member. */
+  polls: Poll[];
   /** The sets of members that stand for this question in fitting, and how often each was drawn. */
   draws: Map<number, number>;
 }
 
-export const DRAWS_PER_QUESTION = 12;
+export const DRAWS_PER_QUESTION = 8;
 /** Above 1, small sets are drawn most often, as they are met most often. */
 const SMALL_SET_BIAS = 1.5;
 
-export function isRecorded(attempts: readonly (Attempt | undefined)[], asked: number): boolean {
+function isRecorded(attempts: readonly (Attempt | undefined)[], asked: number): boolean {
   return attempts.every((attempt, member) => attempt || !(asked & (1 << member)));
 }
 
@@ -38,10 +38,20 @@ export function drawSets(
   return draws;
 }
 
-export function pollOf({ votes, attempts }: ScoredQuestion, asked: number): Poll {
-  const cast = votes.filter(({ index }) => asked & (1 << index));
-  return {
-    votes: cast,
-    rejected: attempts.reduce((count, _, member) => count + ((asked >> member) & 1), -cast.length),
-  };
+/** The poll of each set whose answers were all recorded. */
+export function pollsOf(
+  setsBySize: readonly number[][],
+  attempts: readonly (Attempt | undefined)[],
+  votes: readonly Vote[],
+): Poll[] {
+  const polls: Poll[] = [];
+  setsBySize.forEach((sets, size) => {
+    for (const asked of sets)
+      if (isRecorded(attempts, asked))
+        polls[asked] = pollOf(
+          votes.filter(({ index }) => asked & (1 << index)),
+          size,
+        );
+  });
+  return polls;
 }

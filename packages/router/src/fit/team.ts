@@ -17,42 +17,71 @@ export interface Team {
   panel: number[];
 }
 
-const CHEAP_MEMBERS = 5;
+/**
+ * One cheap member is picked at each of these cost weights, so that the team serves every setting of the ladder: from
+ * the cheapest model that is any good to one that can stand in for the premium model.
+ */
+const PICKING_WEIGHTS = [0.5, 1.5, 10, 0.15, 0.05];
+/** A plan asks at most this many cheap members on one step. */
+const MAX_ASKED = 4;
 const MAX_PANEL = 10;
-const MIN_ANSWERS = 20;
-/** Models are ranked by their accuracy less this much for each premium answer's worth of cost. */
-const RANKING_COST_WEIGHT = 0.3;
-/** Above this share of the premium cost, a model is too dear for a second opinion, and must outrank the premium one. */
+/** Above this share of the premium cost, a model is too dear for a second opinion, and must be able to stand in. */
 const DEAR = 0.5;
+const STAND_IN_WEIGHT = 0.3;
+const MIN_ANSWERS = 20;
 /** A further sample repeats its model's mistakes, so it ranks as if it were this much less accurate. */
 const REPEAT_PENALTY = 0.1;
 
+interface Applicant {
+  source: number;
+  sample: number;
+  /** Its accuracy less the premium model's, and its cost as a share of the premium model's. */
+  lead: number;
+  cost: number;
+}
+
+function isUseful({ lead, cost }: Applicant): boolean {
+  return cost <= DEAR || lead > STAND_IN_WEIGHT * (cost - 1);
+}
+
+function applicantsOf(rows: readonly Row[], source: number): Applicant[] {
+  const answered = rows.filter((row) => row.attempts[source]!.length > 0);
+  // Against the premium model on the same questions, since a model may have missed the hard ones.
+  const lead = mean(
+    answered.map(({ attempts }) => Number(attempts[source]![0]!.correct) - Number(attempts[0]![0]!.correct)),
+  );
+  const costOf = (model: number): number => mean(answered.map((row) => row.attempts[model]![0]!.costUsd));
+  return [...PICKING_WEIGHTS.keys()]
+    .filter(
+      (sample) =>
+        answered.filter((row) => row.attempts[source]!.length > sample).length >=
+        Math.min(MIN_ANSWERS, rows.length / 2),
+    )
+    .map((sample) => ({ source, sample, lead: lead - REPEAT_PENALTY * sample, cost: costOf(source) / costOf(0) }));
+}
+
 /** Shortlists the pool. Planning then decides which of the members are worth asking, and when. */
 export function pickTeam(dataset: Dataset, rows: readonly Row[]): Team {
-  const premiumCost = mean(rows.map((row) => row.attempts[0]![0]!.costUsd));
-  const ranked: { source: number; sample: number; merit: number; isUseful: boolean }[] = [];
-  for (let source = 1; source < dataset.models.length; source++) {
-    const answered = rows.filter((row) => row.attempts[source]!.length > 0);
-    // Against the premium model on the same questions, since a model may have missed the hard ones.
-    const lead = mean(
-      answered.map(({ attempts }) => Number(attempts[source]![0]!.correct) - Number(attempts[0]![0]!.correct)),
+  const applicants = [...dataset.models.keys()].slice(1).flatMap((source) => applicantsOf(rows, source));
+  const ranked = (list: readonly Applicant[], costWeight: number): Applicant[] =>
+    list.toSorted((first, second) => second.lead - first.lead - costWeight * (second.cost - first.cost));
+  const picked: Applicant[] = [];
+  for (const costWeight of PICKING_WEIGHTS)
+    picked.push(
+      ...ranked(
+        applicants.filter((each) => isUseful(each) && !picked.includes(each)),
+        costWeight,
+      ).slice(0, 1),
     );
-    const cost = mean(answered.map((row) => row.attempts[source]![0]!.costUsd)) / premiumCost;
-    const merit = lead - RANKING_COST_WEIGHT * cost;
-    const isUseful = cost <= DEAR || merit >= -RANKING_COST_WEIGHT;
-    for (let sample = 0; sample < CHEAP_MEMBERS; sample++) {
-      const count = answered.filter((row) => row.attempts[source]!.length > sample).length;
-      if (count < Math.min(MIN_ANSWERS, rows.length / 2)) break;
-      ranked.push({ source, sample, isUseful, merit: merit - REPEAT_PENALTY * sample });
-    }
-  }
-  ranked.sort((first, second) => second.merit - first.merit);
-  const chosen = [{ source: 0, sample: 0 }, ...ranked.filter(({ isUseful }) => isUseful).slice(0, CHEAP_MEMBERS)];
+  const chosen = [{ source: 0, sample: 0 }, ...picked];
   const models = [...new Set(chosen.map(({ source }) => source))];
   return {
     models,
     members: chosen.map(({ source, sample }) => ({ model: models.indexOf(source), sample })),
-    panel: [...new Set([...models, ...ranked.map(({ source }) => source)])].slice(0, MAX_PANEL),
+    panel: [...new Set([...models, ...ranked(applicants, PICKING_WEIGHTS[0]!).map(({ source }) => source)])].slice(
+      0,
+      MAX_PANEL,
+    ),
   };
 }
 
@@ -64,7 +93,7 @@ export function possibleSets({ members }: Team): number[][] {
     const isInOrder = chosen.every(
       ({ model, sample }) => sample < chosen.filter((other) => other.model === model).length,
     );
-    if (isInOrder) (bySize[chosen.length] ??= []).push(asked);
+    if (isInOrder && chosen.length <= MAX_ASKED) (bySize[chosen.length] ??= []).push(asked);
   }
   return bySize;
 }

@@ -2,7 +2,7 @@ import { addExample, argmax, fitRelated, newRegression, type Regression } from '
 import { costOfAsking, follow, openGains, type TrainingCase } from '../fit/cases.ts';
 import { possibleSets, type Team } from '../fit/team.ts';
 import { acceptAction, ESCALATE } from '../plan/situation.ts';
-import { blindGain, valueFeatures, type LookaheadPlan } from './predict.ts';
+import { blindGain, hopelessMembers, valueFeatures, type LookaheadPlan } from './predict.ts';
 
 /** How many questions' worth of evidence a probe needs to pull away from the others of its depth. */
 const SHRINKAGE = 5000;
@@ -50,6 +50,7 @@ export function fitLookahead(cases: readonly TrainingCase[], team: Team, costWei
       const { stages } = cases[index]!;
       if (!stages[asked | (1 << member)]) continue;
       const situation = stages[asked]!;
+      if (hopelessMembers(situation, costWeight) & (1 << member)) continue;
       const value = gainOfProbe(index, asked, member) - blindGain(situation, member, costWeight);
       const weight = 1 / (1 - situation.tally.confidence + LEAST_NOISE);
       addExample(regression, valueFeatures(situation, member, costWeight), value, weight);

@@ -35,9 +35,13 @@ function escalatingGain(situation: Situation, costWeight: number): number {
   return upliftAt(situation, costWeight) - costWeight * situation.escalation.cost;
 }
 
+function acceptingGain({ tally, mayForgoCheck }: Situation): number {
+  return tally.leader >= 0 || mayForgoCheck ? 0 : -Infinity;
+}
+
 /** The gain of the better of accepting and escalating. */
 function stoppingGain(situation: Situation, costWeight: number): number {
-  return Math.max(escalatingGain(situation, costWeight), situation.tally.leader < 0 ? -Infinity : 0);
+  return Math.max(escalatingGain(situation, costWeight), acceptingGain(situation));
 }
 
 /** The gain of asking a cheap model if its answer told nothing: stop anyway, or take it on the forecast's word. */
@@ -85,11 +89,28 @@ export function valueFeatures(situation: Situation, member: number, costWeight: 
   ];
 }
 
+/** The members, one bit each, whose cost is more than even a surely right answer could make up for. */
+export function hopelessMembers(situation: Situation, costWeight: number): number {
+  const { members, asked, forecast, tally } = situation;
+  let assured = stoppingGain(situation, costWeight);
+  for (let member = 1; member < members.length; member++) {
+    const { correct, cost } = forecast.models[members[member]!]!;
+    if (!(asked & (1 << member))) assured = Math.max(assured, correct - tally.confidence - costWeight * cost);
+  }
+  let hopeless = 0;
+  for (let member = 1; member < members.length; member++)
+    if (1 - tally.confidence - costWeight * forecast.models[members[member]!]!.cost < assured) hopeless |= 1 << member;
+  return hopeless;
+}
+
 export function lookaheadGains({ probes, costWeight }: LookaheadPlan, situation: Situation): number[] {
-  const gains = situation.members.map(() => -Infinity);
-  gains[ESCALATE] = escalatingGain(situation, costWeight);
-  for (const { member, value } of probes[situation.asked] ?? [])
+  const gains = [escalatingGain(situation, costWeight)];
+  for (let member = 1; member < situation.members.length; member++) gains.push(-Infinity);
+  gains.push(acceptingGain(situation));
+  const hopeless = hopelessMembers(situation, costWeight);
+  for (const { member, value } of probes[situation.asked] ?? []) {
+    if (hopeless & (1 << member)) continue;
     gains[member] = blindGain(situation, member, costWeight) + dot(value, valueFeatures(situation, member, costWeight));
-  gains.push(situation.tally.leader < 0 ? -Infinity : 0);
+  }
   return gains;
 }

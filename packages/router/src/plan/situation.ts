@@ -14,6 +14,11 @@ export interface Situation {
   forecast: Forecast;
   tally: Tally;
   escalation: Escalation;
+  /**
+   * Every answer so far has failed its check. To accept now means that the last check is not worth making: nothing
+   * would be done about a failure, so that answer is taken unchecked.
+   */
+  mayForgoCheck: boolean;
 }
 
 export const ESCALATE = 0;

@@ -18,18 +18,23 @@ const TOKEN_SHARES = [0, 0.2, 0.4, 0.6, 0.8, 1, 1.3];
 
 /** AdaGrad on what the dense model leaves unexplained. */
 function fitTokens(examples: readonly TokenExample[], dense: readonly number[], leftOut: number): number[] {
-  const weights = zeros(TOKEN_SLOTS);
-  const squares = new Float64Array(TOKEN_SLOTS).fill(1);
+  // Each token's weight, and beside it the sum of its squared slopes.
+  const table = new Float64Array(2 * TOKEN_SLOTS);
   const kept = examples.filter(({ fold }) => fold !== leftOut);
+  const offsets = kept.map(({ features }) => dot(dense, features));
   for (let pass = 0; pass < PASSES; pass++) {
-    for (const { features, tokens, correct, weight } of kept) {
-      const probability = sigmoid(dot(dense, features) + tokenScore(weights, tokens));
-      const slope = (weight * (correct - probability)) / Math.sqrt(tokens.length);
-      for (const token of tokens)
-        weights[token]! += (LEARNING_RATE * slope) / Math.sqrt((squares[token]! += slope * slope));
-    }
+    kept.forEach(({ tokens, correct, weight }, index) => {
+      const scale = 1 / Math.sqrt(tokens.length);
+      let sum = 0;
+      for (let at = 0; at < tokens.length; at++) sum += table[2 * tokens[at]!]!;
+      const slope = weight * scale * (correct - sigmoid(offsets[index]! + scale * sum));
+      for (let at = 0; at < tokens.length; at++) {
+        const slot = 2 * tokens[at]!;
+        table[slot]! += (LEARNING_RATE * slope) / Math.sqrt(1 + (table[slot + 1]! += slope * slope));
+      }
+    });
   }
-  return weights;
+  return zeros(TOKEN_SLOTS).map((_, token) => table[2 * token]!);
 }
 
 /** Learns how likely an answer is to be right, judged alone, from the answers of the whole panel. */

@@ -43,15 +43,13 @@ export function deciders(router: Router): (plan: Plan, calls?: PolicyEstimate['c
       calls.reduce((sum, { model, perQuestion }) => sum + perQuestion * costs[team.indexOf(model)]!, 0);
 
     return (state) => {
-      const { situation, isForeseen, toCheck } = read(state);
+      const { situation, isForeseen, toCheck, ifRejected } = read(state);
       const { leader } = situation.tally;
       const askPremium = (reason: string): Decision => ({
         ...escalate(state, reason),
         ...(leader >= 0 && { likeliest: leader }),
       });
       if (!isForeseen) return askPremium('unforeseen');
-      if (toCheck !== undefined)
-        return { action: { strategy: 'verify', candidate: toCheck }, reason: 'check', final: false };
       const accept: Action = { strategy: 'accept', candidate: leader };
       // Further cheap answers cannot make acceptable what the engine has turned down.
       if (leader >= 0 && !state.allows(accept)) return askPremium('needs-premium');
@@ -59,10 +57,14 @@ export function deciders(router: Router): (plan: Plan, calls?: PolicyEstimate['c
       const isFirst = situation.asked === 0;
       const prices = remember(repricings, state.trace, () => repricingOf(router, state.offers) ?? null);
       if (isFirst && prices && usualCost(prices) > 1) return askPremium('premium-is-cheaper');
+      const risk = situation.escalation.rescued;
+      if (ifRejected && actionAt(plan, ifRejected, state, prices) === acceptAction(situation))
+        return { action: accept, reason: 'not-worth-checking', risk };
+      if (toCheck !== undefined)
+        return { action: { strategy: 'verify', candidate: toCheck }, reason: 'check', final: false };
       const action = actionAt(plan, situation, state, prices);
       if (action === ESCALATE) return askPremium(isFirst ? 'hard-task' : 'doubt');
-      if (action === acceptAction(situation))
-        return { action: accept, reason: 'confident', risk: situation.escalation.rescued };
+      if (action === acceptAction(situation)) return { action: accept, reason: 'confident', risk };
       return isFirst
         ? { action: asks[action]!, reason: 'first-opinion', expectedCalls }
         : { action: asks[action]!, reason: 'another-opinion' };

@@ -2,7 +2,7 @@ import { isRejected } from '@daa/engine';
 import type { StepState, Trace } from '@daa/spec';
 import { beliefsOf } from '../belief/predict.ts';
 import { tallyOf } from '../belief/tally.ts';
-import { votesOf, type ScoredAnswer } from '../belief/votes.ts';
+import { pollOf, votesOf, type ScoredAnswer } from '../belief/votes.ts';
 import { isWorthChecking, scoreAfterPass } from '../check/predict.ts';
 import { escalationOf } from '../escalation/predict.ts';
 import { observe, type AnswerView } from '../features/observe.ts';
@@ -19,6 +19,8 @@ export interface StepReading {
   isForeseen: boolean;
   /** A candidate that is worth verifying before anything else is done. */
   toCheck?: number;
+  /** Where that is the only answer left: how things would stand if it failed. */
+  ifRejected?: Situation;
 }
 
 /** Applies the predictors to a step so far. All the settings of a policy share one, so nothing is worked out twice. */
@@ -49,12 +51,17 @@ export function stepReader(router: Router): (state: StepState) => StepReading {
         toCheck = index;
       answers.push({ index, model, view, score, group: comparesAnswers ? candidate.group : index });
     });
-    const poll = { votes: votesOf(answers, affinity), rejected: views.length - answers.length };
-    const tally = tallyOf(poll, beliefsOf(poll, forecast, belief, comparesAnswers), forecast);
+    function situationOf(voting: readonly ScoredAnswer[], mayForgoCheck: boolean): Situation {
+      const poll = pollOf(votesOf(voting, affinity), views.length);
+      const tally = tallyOf(poll, beliefsOf(poll, forecast, belief, comparesAnswers), forecast);
+      return { members, asked, forecast, tally, escalation: escalationOf(escalation, tally, forecast), mayForgoCheck };
+    }
+    const isLastHope = toCheck !== undefined && answers.length === 1 && views.every(Boolean);
     return {
-      situation: { members, asked, forecast, tally, escalation: escalationOf(escalation, tally, forecast) },
+      situation: situationOf(answers, false),
       isForeseen,
       toCheck,
+      ifRejected: isLastHope ? situationOf([], true) : undefined,
     };
   };
 }

@@ -1,3 +1,4 @@
+export * from './agreement-schema.ts';
 export * from './conversation-schema.ts';
 export * from './recording-file.ts';
 export * from './shared-text.ts';

@@ -57,7 +57,7 @@ export async function trainPolicy(
 ): Promise<Training> {
   if (!(maxLoss >= 0 && maxLoss <= 1))
     throw new InputError(`maxLoss: expected a fraction from 0 to 1, such as 0.02 for two points, but got ${maxLoss}`);
-  const dataset = await prepareDataset(questions, parts);
+  const dataset = await prepareDataset(questions, parts, (conversations) => holdOut(conversations, seed).fitted);
   const fault = gradingFault(dataset);
   if (fault) throw new InputError(`No policy can be trained on this recording. ${fault}`);
 

@@ -1,4 +1,4 @@
-import { createDiversity } from '@daa/diversity';
+import { comparabilityNote, createDiversity, inferAnswerFormat } from '@daa/diversity';
 import { createEncoder } from '@daa/encoder';
 import { candidateOf } from '@daa/engine';
 import { createReplay, recordedVerifier, type ReplayOptions } from '@daa/engine/replay';
@@ -8,6 +8,7 @@ import {
   InputError,
   recordedUsage,
   sampleOf,
+  type AnswerFormat,
   type Diversity,
   type Encoder,
   type Model,
@@ -31,6 +32,8 @@ export interface ServingParts extends Pick<
 
 export interface DatasetOptions extends ServingParts {
   premium: string;
+  /** Where the answer is in a reply. By default it is inferred from the recording. */
+  answerFormat?: AnswerFormat;
   onProgress?: (done: number, total: number) => void;
 }
 
@@ -67,7 +70,7 @@ async function prepareRow(
   const answers = models.flatMap((model) => recorded.samples.get(model) ?? []);
   const candidates: Attempt['candidate'][] = [];
   for (const answer of answers) candidates.push(candidateOf(answer.model, 'answer', answer, candidates, diversity));
-  const { task, views } = observe({ request, trace, encoding, candidates });
+  const { task, views } = observe({ request, trace, encoding, candidates, diversity });
   const grades = gradesOf(
     answers.map(({ sample }) => sample),
     candidates,
@@ -139,8 +142,16 @@ export function recordedVerifierOf(questions: readonly RecordedQuestion[]): type
 /** Reads, compares, encodes and grades a recording. It asks no judge and no verifier. */
 export async function readDataset(
   questions: readonly RecordedQuestion[],
-  { premium, encoder = createEncoder(), diversity = createDiversity(), onProgress, ...parts }: DatasetOptions,
+  {
+    premium,
+    encoder = createEncoder(),
+    diversity: rules = createDiversity(),
+    answerFormat,
+    onProgress,
+    ...parts
+  }: DatasetOptions,
 ): Promise<GroupedDataset> {
+  const diversity = (answerFormat && rules.withFormat?.(answerFormat)) ?? rules;
   const models = modelsOf(questions, premium);
   const answered = questions.filter((question) => sampleOf(question, premium));
   const isLabelled = answered.some(
@@ -155,6 +166,7 @@ export async function readDataset(
     notes: [],
     encoderId: encoder.id,
     diversity,
+    answerFormat,
     replay: createReplay({ ...parts, premium, models, diversity, encoder }),
   };
   let guessed = 0;
@@ -168,19 +180,39 @@ export async function readDataset(
     dataset.notes.push(
       `Labels are missing on ${guessed} of the questions. There an unlabelled answer counts as right only if it agrees with a right one or with ${premium}'s.`,
     );
+  const incomparable = comparabilityNote(
+    dataset.rows.flatMap(({ attempts }) => attempts.flat().map(({ candidate }) => candidate.reading)),
+  );
+  if (incomparable) dataset.notes.push(incomparable);
   return { ...dataset, conversations: groupRows(dataset.rows) };
 }
 
-/** Reads a recording for fitting, with the judge's and the verifier's word on every cheap answer. */
+/**
+ * Reads a recording for fitting, with the judge's and the verifier's word on every cheap answer. Labels help to infer
+ * the format of answers, and only those of the rows that `fittedRowsOf` picks are read for that.
+ */
 export async function prepareDataset(
   questions: readonly RecordedQuestion[],
   options: DatasetOptions,
+  fittedRowsOf: (conversations: Conversation[]) => number[] = () => [],
 ): Promise<GroupedDataset> {
-  const dataset = await readDataset(questions, {
+  const parts = {
     ...options,
     encoder: options.encoder?.quick ?? options.encoder,
     verifier: options.verifier ?? recordedVerifierOf(questions),
-  });
+  };
+  let dataset = await readDataset(questions, parts);
+  const { rows, conversations, diversity } = dataset;
+  const fitted = new Set(fittedRowsOf(conversations));
+  const shown = rows.map(({ question }, row): RecordedQuestion =>
+    fitted.has(row) ? question : { ...question, gradedBy: 'premium-agreement' },
+  );
+  const answerFormat = options.answerFormat ? undefined : inferAnswerFormat(shown, diversity);
+  if (answerFormat) {
+    dataset = { ...(await readDataset(questions, { ...parts, answerFormat })), conversations };
+    dataset.rows.forEach((row, index) => (row.conversation = rows[index]!.conversation));
+    dataset.notes.push(`The replies keep to a format, so answers are read by it: ${JSON.stringify(answerFormat)}.`);
+  }
   await consultReferees(dataset, dataset.rows);
   return dataset;
 }

@@ -49,6 +49,7 @@ export async function evaluatePolicy(
     ...parts,
     encoder: parts.encoder && encoderPinnedAs(policy.pins?.encoder, parts.encoder),
     premium,
+    answerFormat: policy.pins?.answerFormat,
     verifier: parts.verifier ?? (policy.verifies ? recordedVerifierOf(questions) : undefined),
     irreversibleTools: parts.irreversibleTools ?? guards?.irreversibleTools,
     doubtThreshold: parts.doubtThreshold ?? (guards && (guards.doubtThreshold ?? Infinity)),
@@ -65,6 +66,7 @@ export async function evaluatePolicy(
       `The policy was trained on ${trainingQuestions} of these ${rows.length} questions, so the figures flatter it. For fair ones, use questions that it has not seen.`,
     changes.length > 0 &&
       `The policy is replayed with other parts than it was trained with, so no certificate holds: ${changes.join('; ')}.`,
+    !policy.certificate && policy.note?.startsWith('NOT CERTIFIED') && policy.note,
     gradingFault(dataset),
     ...dataset.notes,
   ];

@@ -79,10 +79,10 @@ export class QuestionGrader {
       if (slots[0]!.answer!.correct === false) return false;
     }
     const answer = answerOf(slot.answer!);
-    const outcome = compareWith(answer, reference, question, diversity);
+    const outcome = await compareWith(answer, reference, question, diversity);
     if (outcome === 'same' || outcome === 'broken') return outcome === 'same';
     if (!judge) {
-      if (concludesWithLabel(answer, question, diversity)) return true;
+      if (concludesWithLabel(answer, question)) return true;
       if (outcome === 'unknown') this.unreadable++;
       return false;
     }
