@@ -41,8 +41,8 @@ div.text { font-size: .9rem }
 .callout > strong { display: block; font-size: 1.25rem; line-height: 1.3 }
 .callout code { background: var(--page) }
 .grid { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(22rem, 100%), 1fr)); gap: 0 1.5rem }
-.tiles { display: grid; grid-template-columns: repeat(auto-fit, minmax(9.5rem, 1fr)); gap: .7rem; margin: 1rem 0 }
-.tiles > div { padding: .7rem .9rem; border: 1px solid var(--line); border-radius: 6px; color: var(--muted); font-size: .9rem; line-height: 1.35 }
+.tiles { display: flex; flex-wrap: wrap; gap: .7rem; margin: 1rem 0 }
+.tiles > div { flex: 1 1 9.5rem; padding: .7rem .9rem; border: 1px solid var(--line); border-radius: 6px; color: var(--muted); font-size: .9rem; line-height: 1.35 }
 .tiles b { display: block; margin-bottom: .15rem; color: var(--text); font-size: 1.4rem }
 #stale { position: fixed; inset: auto 1rem 0; z-index: 1 }
 details { border-bottom: 1px solid var(--line) }
@@ -74,7 +74,7 @@ function stacked(table: string, width: number): string {
   return `@container (width < ${width}px) {
   ${table} thead { position: absolute; clip-path: inset(50%); width: 1px; height: 1px; overflow: hidden; display: block }
   ${table}, ${table} tbody { display: block }
-  ${table} tr { display: grid; grid-template-columns: repeat(auto-fill, minmax(6.5rem, 1fr)); gap: .3rem .7rem; padding: .6rem 0; border-bottom: 1px solid var(--line) }
+  ${table} tr { display: grid; grid-template-columns: repeat(auto-fill, minmax(9.5rem, 1fr)); gap: .3rem .7rem; padding: .6rem 0; border-bottom: 1px solid var(--line) }
   ${table} td { padding: 0; border: 0; text-align: left; overflow-wrap: anywhere }
   ${table} td:first-child { grid-column: 1 / -1; font-weight: 600 }
   ${table} td:empty { display: none }

@@ -97,6 +97,8 @@ export interface Certificate {
   gradedBy: 'labels' | 'premium-agreement';
   /** An upper bound on the share of answers that differ from the premium model's, which audits can check unlabelled. */
   maxDisagreement: number;
+  /** What was measured on the held-out questions, against the premium model. */
+  heldOut?: { accuracyGap: number; costShare: number };
 }
 
 /** What a trained policy was fitted with. The arbitrator refuses a policy whose pins differ from its own parts. */

@@ -1,8 +1,4 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import { scratchFolder } from '@daa/test-support';
-import { hasBrowser, openPage } from '@daa/test-support/browser';
+import { hasBrowser, openMarkup, pageFaults } from '@daa/test-support/browser';
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { agreementCascade } from '../src/baselines/agreement-cascade.ts';
@@ -139,13 +135,10 @@ describe('cross-validation', async () => {
   });
 
   it.skipIf(!hasBrowser)('writes a page that stands alone and keeps text as text', async () => {
-    const path = join(scratchFolder(), 'report.html');
-    writeFileSync(path, await comparisonPage(result, MARKUP));
-    const { page, errors, requests } = await openPage(pathToFileURL(path).href);
-    expect(await page.locator('h2').allTextContents()).toEqual(
-      expect.arrayContaining(['The frontier', 'The policy in plain words', 'Where the money goes', 'Sample decisions']),
-    );
-    expect((await page.locator('svg').first().boundingBox()).height).toBeGreaterThan(300);
+    const { page, errors, requests } = await openMarkup(await comparisonPage(result, MARKUP));
+    expect(await page.locator('.callout').innerText()).toMatch(/save/);
+    expect(await pageFaults(page)).toEqual([]);
+    expect((await page.locator('svg:visible').first().boundingBox()).height).toBeGreaterThan(300);
     expect(await page.locator('svg circle').count()).toBeGreaterThan(30);
     expect(await page.locator('img').count()).toBe(0);
     expect(await page.locator('body').textContent()).not.toMatch(/NaN|undefined/);

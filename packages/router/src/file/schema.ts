@@ -95,6 +95,7 @@ const commonSchema = z.object({
       questions: index,
       gradedBy: z.enum(['labels', 'premium-agreement']),
       maxDisagreement: share,
+      heldOut: z.object({ accuracyGap: z.number(), costShare: z.number() }).optional(),
     })
     .optional(),
 });

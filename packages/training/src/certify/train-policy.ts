@@ -5,6 +5,7 @@ import { fingerprintOf } from '../dataset/conversations.ts';
 import { gradingFault } from '../dataset/grades.ts';
 import { prepareDataset, type DatasetOptions, type GroupedDataset } from '../dataset/prepare.ts';
 import { behaviourOf, type Behaviour } from '../evaluate/behaviour.ts';
+import { casesOf, type Cases } from '../evaluate/cases.ts';
 import { summaryOf, type Summary } from '../evaluate/compare.ts';
 import { certify, expectedPerformance } from './certify.ts';
 import { gradingNote, type GradingAdvice } from './grading-advice.ts';
@@ -33,6 +34,7 @@ export interface Training extends Summary {
   /** On the same questions as `accuracy` and `costUsd`: the held-out ones, unless the policy is uncertified. */
   premium: Summary & { model: string };
   behaviour?: Behaviour;
+  cases?: Cases;
   /** The tests that were run, in order. `policy` is a place in `COST_WEIGHTS`. */
   tests: TestedMix[];
   /** Where no saving was shown, about how many more questions would settle it. */
@@ -60,7 +62,19 @@ export async function trainPolicy(
   const dataset = await prepareDataset(questions, parts, (conversations) => holdOut(conversations, seed).fitted);
   const fault = gradingFault(dataset);
   if (fault) throw new InputError(`No policy can be trained on this recording. ${fault}`);
+  return trainOn(dataset, { maxLoss, uncertified, seed, onProgress });
+}
 
+/** The same, for a recording that is already prepared and soundly graded. */
+export async function trainOn(
+  dataset: GroupedDataset,
+  {
+    maxLoss,
+    uncertified,
+    seed,
+    onProgress,
+  }: { maxLoss: number; seed: number } & Pick<TrainOptions, 'uncertified' | 'onProgress'>,
+): Promise<Training> {
   const { fitted, heldOut } = uncertified
     ? { fitted: [...dataset.rows.keys()], heldOut: [] }
     : holdOut(dataset.conversations, seed);
@@ -89,6 +103,8 @@ export async function trainPolicy(
     : uncertified
       ? fields.estimate!
       : summaryOf(outcomes);
+  if (policy.certificate)
+    policy.certificate.heldOut = { accuracyGap: accuracy - premium.accuracy, costShare: costUsd / premium.costUsd };
   const grading =
     start.grading && savesEnough((start.grading.costShare * premium.costUsd) / costUsd) ? start.grading : undefined;
   const held = uncertified ? 0 : shown.length;
@@ -109,6 +125,7 @@ export async function trainPolicy(
     latencyMs,
     premium: { model: dataset.premium, ...premium },
     behaviour: outcomes && behaviourOf(dataset, rows, outcomes),
+    cases: outcomes && casesOf(rows, outcomes),
     spentUsd: dataset.replay.spentUsd,
   };
 }

@@ -1,4 +1,4 @@
-import { formatPercent } from '@daa/report';
+import { formatPercent, isolate } from '@daa/report';
 import { premiumAttempt, type Attempt, type Dataset, type Outcome, type Row } from '@daa/router/fit';
 import { mean } from '@daa/stats';
 import { summaryOf, type Summary } from './compare.ts';
@@ -19,15 +19,6 @@ export interface Route extends Summary {
   premiumAccuracy: number;
 }
 
-export interface SampleDecision {
-  id: string;
-  task: string;
-  calls: { model: string; answer: string }[];
-  chosen: string;
-  correct: boolean;
-  premiumCorrect: boolean;
-}
-
 /** What a policy did on a set of questions. */
 export interface Behaviour {
   words: string[];
@@ -42,51 +33,27 @@ interface Step {
   calls: Attempt[];
 }
 
-const MAX_ROUTES = 8;
-const MAX_TAGS = 200;
-const MAX_SAMPLES = 8;
-const EXCERPT_LENGTH = 240;
+const MAX_NAMED_MODELS = 3;
 
 /** `outcomes` has one entry for each of `rows`. */
 export function behaviourOf(dataset: Dataset, rows: readonly Row[], outcomes: readonly Outcome[]): Behaviour {
   const steps = stepsOf(rows, outcomes);
   const own = (list: readonly Step[]): Summary => summaryOf(list.map(({ outcome }) => outcome));
   const premium = (list: readonly Step[]): Summary => summaryOf(list.map(({ row }) => premiumAttempt(row)));
-  const routes = largestFirst(steps, ({ outcome }) => JSON.stringify(outcome.called))
-    .slice(0, MAX_ROUTES)
-    .map(([, list]) => ({
-      called: list[0]!.outcome.called,
-      share: list.length / steps.length,
-      ...own(list),
-      premiumAccuracy: premium(list).accuracy,
-    }));
-  const tagged = steps.flatMap((step) => [...new Set(step.row.question.tags)].map((tag) => ({ ...step, tag })));
-  const tags = largestFirst(tagged, ({ tag }) => tag)
-    .slice(0, MAX_TAGS)
-    .map(([tag, list]) => ({ tag, questions: list.length, ...own(list), premium: premium(list) }));
-  return { words: wordsFor(steps, dataset.premium), spending: spendingOf(steps), routes, tags };
-}
-
-/** One decision of each kind, the commonest first, and always a loss and a win if there were any. */
-export function sampleDecisions(dataset: Dataset, outcomes: readonly Outcome[]): SampleDecision[] {
-  const steps = stepsOf(dataset.rows, outcomes);
-  const lead = ({ row, outcome }: Step): number => Number(outcome.correct) - Number(premiumAttempt(row).correct);
-  const upsets = [-1, 1].flatMap((wanted) => steps.find((step) => lead(step) === wanted) ?? []);
-  const usual = largestFirst(steps, ({ outcome }) => JSON.stringify([outcome.called, outcome.chosen]))
-    .slice(0, MAX_SAMPLES - upsets.length)
-    .map(([, list]) => list[0]!);
-  const opening = sharedOpening(dataset.rows.map(({ trace }) => trace.task));
-  return [...new Set([...usual, ...upsets])].map(({ row, outcome, calls }) => ({
-    id: row.question.id,
-    task: shorten(row.trace.task.slice(opening.length)),
-    calls: calls.map(({ candidate }) => ({
-      model: candidate.model,
-      answer: shorten(candidate.reading.value) || '(blank)',
-    })),
-    chosen: outcome.chosen,
-    correct: outcome.correct,
-    premiumCorrect: premiumAttempt(row).correct,
+  const routes = largestFirst(steps, ({ outcome }) => JSON.stringify(outcome.called)).map(([, list]) => ({
+    called: list[0]!.outcome.called,
+    share: list.length / steps.length,
+    ...own(list),
+    premiumAccuracy: premium(list).accuracy,
   }));
+  const tagged = steps.flatMap((step) => [...new Set(step.row.question.tags)].map((tag) => ({ ...step, tag })));
+  const tags = largestFirst(tagged, ({ tag }) => tag).map(([tag, list]) => ({
+    tag,
+    questions: list.length,
+    ...own(list),
+    premium: premium(list),
+  }));
+  return { words: wordsFor(steps, dataset.premium), spending: spendingOf(steps), routes, tags };
 }
 
 function stepsOf(rows: readonly Row[], outcomes: readonly Outcome[]): Step[] {
@@ -95,19 +62,6 @@ function stepsOf(rows: readonly Row[], outcomes: readonly Outcome[]): Step[] {
 
 function largestFirst<Item>(items: readonly Item[], keyOf: (item: Item) => string): [string, Item[]][] {
   return [...Map.groupBy(items, keyOf)].sort(([, first], [, second]) => second.length - first.length);
-}
-
-/** The whole lines that every task starts with, which would crowd the question out of an excerpt. */
-function sharedOpening(tasks: readonly string[]): string {
-  let opening = tasks[0]!.trimEnd();
-  do opening = opening.slice(0, opening.slice(0, -1).lastIndexOf('\n') + 1);
-  while (!tasks.every((task) => task.startsWith(opening)));
-  return opening;
-}
-
-function shorten(text: string): string {
-  const line = text.replace(/\s+/g, ' ').trim();
-  return line.length > EXCERPT_LENGTH ? `${line.slice(0, EXCERPT_LENGTH).toWellFormed()}…` : line;
 }
 
 function spendingOf(steps: readonly Step[]): Spending[] {
@@ -127,11 +81,12 @@ function spendingOf(steps: readonly Step[]): Spending[] {
 
 function wordsFor(steps: readonly Step[], premium: string): string[] {
   const share = (part: readonly Step[], whole: readonly Step[]): string => formatPercent(part.length / whole.length, 0);
-  const askedAt = (turn: number, list: readonly Step[]): string =>
-    largestFirst(list, ({ outcome }) => outcome.called[turn] ?? 'no model')
-      .slice(0, 3)
-      .map(([model, part]) => `${model} (${share(part, list)})`)
-      .join(', ');
+  const askedAt = (turn: number, list: readonly Step[]): string => {
+    const models = largestFirst(list, ({ outcome }) => outcome.called[turn] ?? 'no model');
+    const rest = models.splice(MAX_NAMED_MODELS).flatMap(([, part]) => part);
+    if (rest.length > 0) models.push(['others', rest]);
+    return models.map(([model, part]) => `${isolate(model)} (${share(part, list)})`).join(', ');
+  };
   const words = [`It first asks ${askedAt(0, steps)}.`];
 
   const probed = steps.filter(({ outcome }) => outcome.called[0] !== premium);
@@ -155,6 +110,6 @@ function wordsFor(steps: readonly Step[], premium: string): string[] {
   const meanCalls = mean(steps.map(({ calls }) => calls.length)).toFixed(1);
   return [
     ...words,
-    `In all it makes ${meanCalls} calls a question, and asks ${premium} on ${share(escalated, steps)}.`,
+    `In all it makes ${meanCalls} calls a question, and asks ${isolate(premium)} on ${share(escalated, steps)}.`,
   ];
 }

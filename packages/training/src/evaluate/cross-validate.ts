@@ -15,14 +15,24 @@ import type { RecordedQuestion } from '@daa/spec';
 import { agreementCascade } from '../baselines/agreement-cascade.ts';
 import { paperTeam } from '../baselines/paper-team.ts';
 import { promptRouter } from '../baselines/prompt-router.ts';
-import { scoreOfModel, type Baseline, type Result } from '../baselines/router.ts';
+import { attemptOf, scoreOfModel, type Baseline, type Result } from '../baselines/router.ts';
 import { oracle, singleModel } from '../baselines/single-models.ts';
 import { foldsOf, type Split } from '../certify/split.ts';
+import { trainOn } from '../certify/train-policy.ts';
 import { gradingFault } from '../dataset/grades.ts';
 import { prepareDataset, type DatasetOptions } from '../dataset/prepare.ts';
-import { behaviourOf, sampleDecisions, type Behaviour, type SampleDecision } from './behaviour.ts';
-import { compareMethods, summaryOf, type MethodResult, type Point, type Series, type Summary } from './compare.ts';
-import { ONE_POINT } from './frontier.ts';
+import { behaviourOf, type Behaviour } from './behaviour.ts';
+import { casesOf, type Cases } from './cases.ts';
+import {
+  compareMethods,
+  pointsOf,
+  summaryOf,
+  type MethodResult,
+  type Point,
+  type Series,
+  type Summary,
+} from './compare.ts';
+import { recommend, type Recommendation } from './recommend.ts';
 
 export interface CrossValidationOptions extends DatasetOptions {
   folds?: number;
@@ -30,6 +40,8 @@ export interface CrossValidationOptions extends DatasetOptions {
   split?: Split;
   /** Also fits DAA without each of its parts, which takes about three times as long. */
   ablations?: boolean;
+  /** The accuracy that the recommendation may lose, as a fraction. The default, 0.02, is two points. */
+  maxLoss?: number;
   seed?: number;
 }
 
@@ -46,8 +58,12 @@ export interface CrossValidation {
   methods: Record<string, MethodResult>;
   /** The baseline that comes within one point of the premium model most cheaply. */
   bestBaseline: string;
-  /** DAA's cheapest setting within one point of the premium model, or else its most accurate. */
-  featured: Point & Behaviour & { samples: SampleDecision[] };
+  recommendation: Recommendation;
+  /** Where routing pays, what the policy that training certifies from these questions costs, as a share of premium. */
+  startCostShare?: number;
+  /** The recommendation's setting of DAA. */
+  featured: Point & Behaviour;
+  cases: Cases;
 }
 
 const RIVALS: Record<string, Baseline> = { singleModel, agreementCascade, promptRouter, paperTeam };
@@ -64,7 +80,15 @@ const SETTINGS = ['premium only', ...COMPARED_WEIGHTS.map(costWeightLabel)];
 /** Compares DAA with other ways to route. Each is tuned on the training folds alone and scored on the rest. */
 export async function crossValidate(
   questions: readonly RecordedQuestion[],
-  { folds = 5, split = 'random', ablations = false, seed = 1, onProgress, ...parts }: CrossValidationOptions,
+  {
+    folds = 5,
+    split = 'random',
+    ablations = false,
+    maxLoss = 0.02,
+    seed = 1,
+    onProgress,
+    ...parts
+  }: CrossValidationOptions,
 ): Promise<CrossValidation> {
   const dataset = await prepareDataset(questions, parts);
   const { rows } = dataset;
@@ -120,7 +144,11 @@ export async function crossValidate(
   const groups = dataset.conversations.map((steps) => steps.flat());
   const results = compareMethods({ methods, premium, cheapest: cheapest!, groups, seed });
   const costOf = (name: string): number => results[name]!.costWithinOnePoint.value;
-  const point = featuredPoint(results.daa!.points);
+  const alone = dataset.models.map((label, model) => ({ label, results: rows.map((row) => attemptOf(row, model)) }));
+  const recommendation = recommend(results.daa!.points, pointsOf(alone, { premium, groups, seed }), maxLoss);
+  const point = recommendation.setting;
+  const fault = gradingFault(dataset);
+  const trained = recommendation.routingPays && !fault ? await trainOn(dataset, { maxLoss, seed }) : undefined;
   const outcomes = methods.get('daa')!.find(({ label }) => label === point.label)!.results as Outcome[];
   return {
     questions: rows.length,
@@ -129,18 +157,13 @@ export async function crossValidate(
     split,
     seed,
     gradedBy: dataset.gradedBy,
-    notes: [gradingFault(dataset) ?? [], dataset.notes].flat(),
+    notes: [fault ?? [], dataset.notes].flat(),
     premium: { model: dataset.premium, ...summaryOf(premium) },
     methods: results,
     bestBaseline: Object.keys(RIVALS).reduce((best, name) => (costOf(name) < costOf(best) ? name : best)),
-    featured: { ...point, ...behaviourOf(dataset, rows, outcomes), samples: sampleDecisions(dataset, outcomes) },
+    recommendation,
+    startCostShare: trained && trained.costUsd / trained.premium.costUsd,
+    featured: { ...point, ...behaviourOf(dataset, rows, outcomes) },
+    cases: casesOf(rows, outcomes),
   };
-}
-
-function featuredPoint(points: readonly Point[]): Point {
-  const cheapFirst = points.toSorted((first, second) => first.costUsd - second.costUsd);
-  return (
-    cheapFirst.find(({ accuracyGap }) => accuracyGap.value >= -ONE_POINT) ??
-    cheapFirst.reduce((best, point) => (point.accuracy > best.accuracy ? point : best))
-  );
 }

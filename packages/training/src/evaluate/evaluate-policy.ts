@@ -1,12 +1,12 @@
 import type { TrainedPolicy } from '@daa/router';
 import { premiumAttempt, replayRows, type Dataset, type Outcome } from '@daa/router/fit';
 import { encoderPinnedAs, InputError, type Certificate, type RecordedQuestion } from '@daa/spec';
-import { pairedBootstrap, type Estimate } from '@daa/stats';
-import { FINGERPRINT_LENGTH, fingerprintOf } from '../dataset/conversations.ts';
+import { FINGERPRINT_LENGTH, fingerprintOf, groupQuestions } from '../dataset/conversations.ts';
 import { gradingFault } from '../dataset/grades.ts';
 import { readDataset, recordedVerifierOf, type DatasetOptions } from '../dataset/prepare.ts';
-import { behaviourOf, sampleDecisions, type Behaviour, type SampleDecision } from './behaviour.ts';
-import { summaryOf, type Summary } from './compare.ts';
+import { behaviourOf, type Behaviour } from './behaviour.ts';
+import { casesOf, type Cases } from './cases.ts';
+import { pointsOf, summaryOf, type AgainstPremium, type Summary } from './compare.ts';
 
 export interface PolicyEvaluationOptions extends Omit<DatasetOptions, 'premium'> {
   policy: TrainedPolicy;
@@ -15,7 +15,7 @@ export interface PolicyEvaluationOptions extends Omit<DatasetOptions, 'premium'>
   seed?: number;
 }
 
-export interface PolicyEvaluation extends Summary, Behaviour {
+export interface PolicyEvaluation extends Summary, AgainstPremium, Behaviour {
   policy: string;
   /** Left out where the policy was replayed with other parts than it was certified with. */
   certificate?: Certificate;
@@ -27,16 +27,14 @@ export interface PolicyEvaluation extends Summary, Behaviour {
   gradedBy: Dataset['gradedBy'];
   notes: string[];
   premium: Summary & { model: string };
-  /** The policy's accuracy less the premium model's. */
-  accuracyGap: Estimate;
-  samples: SampleDecision[];
+  cases: Cases;
   rows: (Pick<Outcome, 'called' | 'chosen' | 'correct' | 'costUsd'> & { id: string })[];
 }
 
 /** Replays each question through the engine, with the recorded answers standing in for live models. */
 export async function evaluatePolicy(
   questions: readonly RecordedQuestion[],
-  { policy, premium = policy.pins?.premium, seed, ...parts }: PolicyEvaluationOptions,
+  { policy, premium = policy.pins?.premium, seed = 1, ...parts }: PolicyEvaluationOptions,
 ): Promise<PolicyEvaluation> {
   if (premium === undefined)
     throw new InputError(`premium: the policy "${policy.name}" pins no premium model; name one`);
@@ -71,20 +69,25 @@ export async function evaluatePolicy(
     ...dataset.notes,
   ];
   const reference = rows.map(premiumAttempt);
-  const grades = (results: readonly { correct: boolean }[]): boolean[] => results.map(({ correct }) => correct);
+  const groups = groupQuestions(rows.map(({ question }) => question)).conversations.map((steps) => steps.flat());
+  const { label, ...point } = pointsOf([{ label: policy.name, results: outcomes }], {
+    premium: reference,
+    groups,
+    seed,
+  })[0]!;
   return {
-    policy: policy.name,
+    policy: label,
     certificate: changes.length > 0 ? undefined : policy.certificate,
     questions: rows.length,
     skipped: dataset.skipped,
     trainingQuestions,
     gradedBy: dataset.gradedBy,
     notes: notes.filter((note) => typeof note === 'string'),
-    ...summaryOf(outcomes),
+    ...point,
     premium: { model: premium, ...summaryOf(reference) },
-    accuracyGap: pairedBootstrap(grades(outcomes), grades(reference), { seed }),
+
     ...behaviourOf(dataset, rows, outcomes),
-    samples: sampleDecisions(dataset, outcomes),
+    cases: casesOf(rows, outcomes),
     rows: outcomes.map(({ called, chosen, correct, costUsd }, index) => ({
       id: rows[index]!.question.id,
       called,

@@ -1,30 +1,24 @@
-import { formatPercent, plot, type Chart } from '@daa/report';
+import { formatPercent, plot, SERIES_COLOURS, type Chart } from '@daa/report';
 import type { Behaviour } from '../evaluate/behaviour.ts';
 import type { CrossValidation } from '../evaluate/cross-validate.ts';
 import type { Score } from '../baselines/router.ts';
 import { frontierOf, ONE_POINT } from '../evaluate/frontier.ts';
 import { methodName } from './tables.ts';
 
-const COLOURS: Record<string, string> = {
-  daa: '#1f5fd6',
-  agreementCascade: '#e08a00',
-  promptRouter: '#2a9d6f',
-  paperTeam: '#b05cc7',
-  fixedLadder: '#e08a00',
-  retry: '#b05cc7',
-  singleModel: '#6b7484',
-};
+/** In the order of the palette, which gives DAA its first colour and single models its grey. */
+const CHARTED = ['daa', 'agreementCascade', 'promptRouter', 'paperTeam', 'singleModel', 'fixedLadder', 'retry'];
 const LEAST_COST_SHARE = 0.001;
 const MOST_COST_SHARE = 1.6;
 const COST_MARGIN = 1.2;
 const ACCURACY_MARGIN = 0.005;
 const ACCURACY_SHOWN_BELOW = 0.07;
 const MIX_STEPS = 24;
+const NARROW_COST_TICKS = [0.01, 0.03, 0.1, 0.3, 1];
 const COST_TICKS = [0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1];
 
 /** Accuracy against cost: each method's out-of-fold points, and the mixes along their envelope. */
 export function frontierChart({ methods, premium }: Pick<CrossValidation, 'methods' | 'premium'>): Promise<Chart> {
-  const shown = Object.keys(COLOURS).filter((method) => method in methods);
+  const shown = CHARTED.filter((method) => method in methods);
   const place = (method: string) => (point: Score) => ({
     method: methodName(method),
     cost: Math.max(LEAST_COST_SHARE, point.costUsd / premium.costUsd || 0),
@@ -36,26 +30,29 @@ export function frontierChart({ methods, premium }: Pick<CrossValidation, 'metho
     .flatMap((method) => mixesAlong(frontierOf(methods[method]!.points, premium)).map(place(method)));
   const top = Math.max(premium.accuracy, ...dots.map(({ accuracy }) => accuracy));
   const leastCost = Math.min(1, ...dots.map(({ cost }) => cost)) / COST_MARGIN;
-  const ticks = COST_TICKS.filter((tick) => tick >= leastCost);
+
   const reference = { cost: 1, accuracy: premium.accuracy };
   const position = { x: 'cost', y: 'accuracy', clip: true };
   const isDaa = ({ method }: { method: string }): boolean => method === methodName('daa');
 
-  return plot((Plot) => ({
+  const ticksOn = (narrow: boolean): number[] =>
+    (narrow ? NARROW_COST_TICKS : COST_TICKS).filter((tick) => tick >= leastCost);
+
+  return plot((Plot, { narrow }) => ({
     x: {
       type: 'log',
       label: 'Cost, as a share of the premium model’s',
       domain: [leastCost, MOST_COST_SHARE],
-      ticks,
+      ticks: ticksOn(narrow),
     },
     y: {
       label: 'Accuracy',
       domain: [Math.max(0, premium.accuracy - ACCURACY_SHOWN_BELOW), top + ACCURACY_MARGIN],
       tickFormat: (share: number) => formatPercent(share),
     },
-    color: { domain: shown.map(methodName), range: shown.map((method) => COLOURS[method]!) },
+    color: { domain: shown.map(methodName), range: shown.map((method) => SERIES_COLOURS[CHARTED.indexOf(method)]) },
     marks: [
-      Plot.axisX(ticks, { text: (share: number) => formatPercent(share, share < 0.01 ? 1 : 0) }),
+      Plot.axisX(ticksOn(narrow), { text: (share: number) => formatPercent(share, share < 0.01 ? 1 : 0) }),
       Plot.ruleY([premium.accuracy - ONE_POINT], { strokeDasharray: '4 4' }),
       Plot.text([premium.accuracy - ONE_POINT], {
         y: Plot.identity,
@@ -91,11 +88,12 @@ function mixesAlong(envelope: readonly Score[]): Score[] {
 
 /** The policy's bill by model, beside the premium model's alone. */
 export function spendingChart({ spending }: Behaviour, premium: Score & { model: string }): Promise<Chart> {
-  const bars = [{ bill: 'Premium alone', ...premium }, ...spending.map((part) => ({ bill: 'DAA', ...part }))];
-  return plot((Plot) => ({
-    height: 130,
-    marginLeft: 110,
-    x: { label: 'USD per 1,000 questions' },
+  const bars = [{ bill: 'Premium', ...premium }, ...spending.map((part) => ({ bill: 'DAA', ...part }))];
+  return plot((Plot, { narrow }) => ({
+    ariaLabel: "The bill by model, beside the premium model's alone",
+    height: 140,
+    marginLeft: 70,
+    x: { label: 'USD per 1,000 questions', ticks: narrow ? 4 : 8 },
     y: { label: null, grid: false },
     color: { type: 'categorical' },
     marks: [Plot.barX(bars, { y: 'bill', x: ({ costUsd }: { costUsd: number }) => costUsd * 1000, fill: 'model' })],

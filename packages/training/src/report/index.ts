@@ -1,5 +1,6 @@
 export { frontierChart } from './charts.ts';
-export { comparisonPage, policyPage } from './pages.ts';
+export { comparisonPage } from './comparison-page.ts';
+export { policyPage, trainingPage } from './policy-page.ts';
 export {
   caveatsOf,
   formatGap,
@@ -7,6 +8,6 @@ export {
   methodsTable,
   spendingTable,
   summaryTable,
-  verdictOf,
   type TextTable,
 } from './tables.ts';
+export { frontierVerdictOf, verdictOf } from './wording.ts';

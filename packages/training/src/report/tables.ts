@@ -1,7 +1,7 @@
-import { formatPercent, formatUsd } from '@daa/report';
+import { formatPercent, formatSequence, formatUsd, isolate } from '@daa/report';
 import type { Estimate } from '@daa/stats';
 import type { Dataset } from '@daa/router/fit';
-import type { Behaviour } from '../evaluate/behaviour.ts';
+import type { Behaviour, Route } from '../evaluate/behaviour.ts';
 import type { Point, Summary } from '../evaluate/compare.ts';
 import type { CrossValidation } from '../evaluate/cross-validate.ts';
 
@@ -22,23 +22,24 @@ const METHOD_NAMES: Record<string, string> = {
   paperTeam: "Paper's team",
   oracle: 'Oracle (reads labels)',
 };
+const MAX_ROUTES = 8;
 const PER_THOUSAND = 'Per 1,000';
 
 export function methodName(method: string): string {
   return METHOD_NAMES[method] ?? method;
 }
 
-/** A difference of fractions in signed percentage points, with its 95% interval. */
+/** A difference of fractions in signed percentage points. */
+export function formatPoints(fraction: number): string {
+  const digits = { minimumFractionDigits: 1, maximumFractionDigits: 1 };
+  return Number.isFinite(fraction)
+    ? (fraction * 100).toLocaleString('en-US', { signDisplay: 'exceptZero', ...digits })
+    : 'n/a';
+}
+
+/** The same with its 95% interval. */
 export function formatGap({ value, low, high }: Estimate): string {
-  const signed = (fraction: number): string =>
-    Number.isFinite(fraction)
-      ? (fraction * 100).toLocaleString('en-US', {
-          signDisplay: 'exceptZero',
-          minimumFractionDigits: 1,
-          maximumFractionDigits: 1,
-        })
-      : 'n/a';
-  return `${signed(value)} (${signed(low)} to ${signed(high)})`;
+  return `${formatPoints(value)} (${formatPoints(low)} to ${formatPoints(high)})`;
 }
 
 /** What a reader must know about the data before trusting a figure. */
@@ -51,8 +52,8 @@ export function caveatsOf(result: {
   const { gradedBy, skipped, premium, notes = [] } = result;
   return [
     gradedBy === 'premium-agreement' &&
-      `Answers without labels are graded by agreement with ${premium.model}, so "accuracy" means agreeing with it.`,
-    skipped > 0 && `Left out, as ${premium.model} did not answer them: ${skipped} of the questions.`,
+      `Answers without labels are graded by agreement with ${isolate(premium.model)}, so "accuracy" means agreeing with it.`,
+    skipped > 0 && `Left out, as ${isolate(premium.model)} did not answer them: ${skipped} of the questions.`,
     ...notes,
   ].filter((caveat) => caveat !== false);
 }
@@ -64,19 +65,7 @@ export function methodsTable({ methods }: Pick<CrossValidation, 'methods'>): Tex
     method === 'daa' ? '' : formatGap(daaGap),
     apgr?.toFixed(2) ?? 'n/a',
   ]);
-  return [['Method', 'Cost within 1 point', 'DAA less this', 'APGR'], rows];
-}
-
-export function verdictOf({ methods, bestBaseline, premium }: CrossValidation): string {
-  const { costWithinOnePoint, daaGap } = methods[bestBaseline]!;
-  const own = methods.daa!.costWithinOnePoint;
-  const standing =
-    daaGap.high < 0 ? 'DAA is cheaper' : daaGap.low > 0 ? 'DAA is dearer' : 'the difference is within the noise';
-  const payoff = own.high < 1 ? '' : ' These questions do not show that routing pays at this accuracy.';
-  return (
-    `DAA comes within one point of ${premium.model} at ${formatPercent(own.value)} of its cost. The best baseline ` +
-    `(${methodName(bestBaseline).toLowerCase()}) needs ${formatPercent(costWithinOnePoint.value)}; ${standing}.${payoff}`
-  );
+  return [['Method', 'Cost within 1 point', "DAA's cost less this", 'APGR'], rows];
 }
 
 /** Each entry beside the premium model. Columns that nothing was measured for are left out. */
@@ -85,7 +74,7 @@ export function summaryTable(
   entries: readonly (Summary & Pick<Point, 'label'> & Partial<Point>)[],
   premium: Summary & { model: string },
 ): TextTable {
-  const all: typeof entries = [{ label: `${premium.model} alone`, ...premium }, ...entries];
+  const all: typeof entries = [{ label: `${isolate(premium.model)} alone`, ...premium }, ...entries];
   const columns: [string, (entry: (typeof entries)[number]) => string | undefined][] = [
     [heading, ({ label }) => label],
     ['Accuracy', ({ accuracy }) => formatPercent(accuracy)],
@@ -110,12 +99,21 @@ export function spendingTable({ spending }: Behaviour): TextTable {
   return [['Model', 'Calls a question', PER_THOUSAND, 'Of the bill', 'Answers used'], rows];
 }
 
+/** The commonest sequences of calls, and one row for all the rest. */
 export function routesTable({ routes }: Behaviour): TextTable {
-  const rows = routes.map(({ called, share, accuracy, premiumAccuracy, costUsd }) => [
-    called.join(' → '),
-    ...[share, accuracy, premiumAccuracy].map((fraction) => formatPercent(fraction)),
-    formatUsd(costUsd * 1000),
-  ]);
+  const rowOf = (label: string, part: readonly Route[]): string[] => {
+    const share = part.reduce((sum, route) => sum + route.share, 0);
+    const meanOf = (field: 'accuracy' | 'premiumAccuracy' | 'costUsd'): number =>
+      part.reduce((sum, route) => sum + route.share * route[field], 0) / share;
+    const fractions = [share, meanOf('accuracy'), meanOf('premiumAccuracy')];
+    return [label, ...fractions.map((fraction) => formatPercent(fraction)), formatUsd(meanOf('costUsd') * 1000)];
+  };
+  const named = routes.length > MAX_ROUTES + 1 ? routes.slice(0, MAX_ROUTES) : routes;
+  const rest = routes.slice(named.length);
+  const rows = [
+    ...named.map((route) => rowOf(formatSequence(route.called) || 'None', [route])),
+    ...(rest.length > 0 ? [rowOf(`${rest.length} rarer sequences`, rest)] : []),
+  ];
   return [['Models asked', 'Questions', 'Accuracy', 'Premium there', PER_THOUSAND], rows];
 }
 

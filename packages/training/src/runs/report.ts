@@ -71,7 +71,7 @@ export async function runComparisonPage(result: RunComparison, recording: string
       <figcaption>Each dot is one setting, scored on tasks it was not tuned on. ${check.note}</figcaption>
     </figure>
     ${table(...methodsTable(result))}
-    <p class="note">Brackets hold 95% paired bootstrap intervals. These are estimates; <code>daa train</code> gives a bound.</p>
+    <p class="note">Brackets hold 95% intervals. These are estimates; <code>daa train</code> gives a bound.</p>
     ${behaviourSection(`What DAA does at ${featured.label}`, featured, check)}
     <h2>Every setting</h2>
     <p class="note">${check.note}</p>

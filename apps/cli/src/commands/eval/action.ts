@@ -8,6 +8,7 @@ import {
   comparisonPage,
   crossValidate,
   evaluatePolicy,
+  frontierVerdictOf,
   methodsTable,
   policyPage,
   spendingTable,
@@ -44,7 +45,8 @@ async function replay(recording: string, policyPath: string, flags: EvalFlags): 
   const result = await withProgress('Replaying', (onProgress) =>
     evaluatePolicy(questions, { policy, premium: flags.premium, seed: flags.seed, encoder, onProgress, ...parts }),
   );
-  print(flags, result, () =>
+  const { cases, ...figures } = result;
+  print(flags, figures, () =>
     [
       ...caveatsOf(result),
       table(...summaryTable(`On ${result.questions} questions`, [{ ...result, label: 'DAA' }], result.premium)),
@@ -65,12 +67,14 @@ async function compare(recording: string, premium: string | undefined, flags: Ev
   const result = await withProgress('Cross-validating', (onProgress) =>
     crossValidate(questions, { premium, folds, split, ablations, seed, onProgress, ...parts }),
   );
-  print(flags, result, () =>
+  const { cases, ...figures } = result;
+  print(flags, figures, () =>
     [
       ...caveatsOf(result),
       table(...summaryTable(`DAA on ${result.questions} questions`, result.methods.daa!.points, result.premium)),
       table(...methodsTable(result)),
-      `${verdictOf(result)}\nBrackets hold 95% paired bootstrap intervals.`,
+      `Brackets hold 95% intervals. ${frontierVerdictOf(result)}`,
+      verdictOf(result),
     ].join('\n\n'),
   );
   return () => comparisonPage(result, basename(recording));

@@ -1,25 +1,33 @@
+import { basename } from 'node:path';
 import { writeAtomically } from '@daa/io';
 import { formatUsd } from '@daa/report';
 import { readRecording } from '@daa/spec/files';
-import { caveatsOf, spendingTable, summaryTable, trainPolicy, type Training } from '@daa/training';
+import { caveatsOf, spendingTable, summaryTable, trainingPage, trainPolicy, type Training } from '@daa/training';
 import { loadServingParts } from '../../config/serving.ts';
 import { checkOutputPath } from '../../output-path.ts';
-import { print, table, withProgress } from '../../output.ts';
+import { note, print, table, withProgress } from '../../output.ts';
 import { isRunRecording } from '../../run-options.ts';
 import type { TrainFlags } from './define.ts';
 import { trainOnRuns } from './runs.ts';
 
 export async function train(recording: string, flags: TrainFlags): Promise<void> {
-  const { premium, out, uncertified, seed } = flags;
+  const { premium, out, uncertified, seed, report = `${out.replace(/\.json$/i, '')}.report.html` } = flags;
   await checkOutputPath('--out', out, [recording, flags.config]);
   if (await isRunRecording(recording, flags)) return trainOnRuns(recording, flags);
+  if (report) await checkOutputPath('--report', report, [recording, flags.config, out]);
   const parts = await loadServingParts(flags);
   const questions = await readRecording(recording);
-  const { policy, ...training } = await withProgress('Training', (onProgress) =>
+  const result = await withProgress('Training', (onProgress) =>
     trainPolicy(questions, { premium, maxLoss: flags.maxLoss / 100, uncertified, seed, onProgress, ...parts }),
   );
+  const { policy, cases, ...training } = result;
   await writeAtomically(out, `${JSON.stringify(policy)}\n`);
   print(flags, { out, certificate: policy.certificate, ...training }, describe);
+  if (!report) return;
+  // Only now does the policy surely exist to be compared with.
+  await checkOutputPath('--report', report, [out]);
+  await writeAtomically(report, await trainingPage(result, basename(recording)));
+  note(`Wrote the report to ${report}.`);
 }
 
 function describe(training: Omit<Training, 'policy'> & { out: string }): string {

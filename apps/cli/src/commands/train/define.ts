@@ -7,6 +7,7 @@ export interface TrainFlags extends JsonFlag, RunFlags {
   out: string;
   maxLoss: number;
   uncertified?: boolean;
+  report?: string | false;
   seed: number;
   config?: string;
   encoder?: string;
@@ -28,6 +29,11 @@ export function defineTrain(program: Command): void {
     .option('--encoder <name>', 'lexical (the default), minilm, or a .json file of weights')
     .addOption(checkMissesOption())
     .addOption(taskBudgetOption())
+    .option(
+      '--report <file>',
+      'the HTML report to write, which quotes prompts and answers (default: beside the policy)',
+    )
+    .option('--no-report', 'write no report')
     .addOption(seedOption())
     .addOption(jsonOption())
     .action(async (recording: string, flags: TrainFlags) => (await import('./action.ts')).train(recording, flags));
