@@ -124,6 +124,8 @@ test('a placeholder in a cell is filled from its column', async () => {
     user('Classify the category of: parcel is late A10001'),
   ]);
   expect((await read('prompt,text\nSort {text} in {x},a'))[0].messages).toEqual([user('Sort a in {x}')]);
+  const row = { messages: [user('{{text}} {conversation} {{x}}')], text: 'a', conversation: 'c' };
+  expect((await read([row], {}, 'tasks.jsonl'))[0].messages).toEqual([user('a {conversation} {{x}}')]);
 });
 
 test('templates draw on any columns, once, and refuse a missing one by name', async () => {

@@ -35,6 +35,11 @@ export function isSharedColumn(key: string): boolean {
   return SHARED.has(key);
 }
 
+/** Whether a column says which row this is, or when it was asked. */
+export function isIdentityColumn(key: string): boolean {
+  return /^(id|conversation(id)?|sessionid|threadid|time(stamp)?)$/.test(key);
+}
+
 /** What a table's header is known by. The last few are the columns of logs. */
 export function headerColumns({ prompt, system }: Templates): Columns {
   const wanted = placeholdersIn(`${prompt ?? ''} ${system ?? ''}`).flatMap((name) => [name, name.split('.')[0]!]);

@@ -9,7 +9,15 @@ import { settingsFrom } from '../import/shapes/settings.ts';
 import { usageFrom } from '../import/shapes/usage.ts';
 import { asText, Fields, isObject, keyOf, unpacked, type Json } from '../rows/fields.ts';
 import { assertionsIn, expectationOf } from './assertions.ts';
-import { isOpenColumn, isSharedColumn, MESSAGE_NAMES, nameOf, OUTPUT_NAMES, type Templates } from './columns.ts';
+import {
+  isIdentityColumn,
+  isOpenColumn,
+  isSharedColumn,
+  MESSAGE_NAMES,
+  nameOf,
+  OUTPUT_NAMES,
+  type Templates,
+} from './columns.ts';
 import { placeholdersIn, Template } from './template.ts';
 
 interface TaskOptions extends Templates {
@@ -90,9 +98,7 @@ function taskOf(source: Json, options: TaskOptions): Exchange {
     expected: labelOf(row) ?? expected,
     tags: tagsIn(row, 'tags', 'tag'),
   };
-  const isUsed = (name: string): boolean =>
-    /^(id|conversation(id)?|sessionid|threadid|time(stamp)?)$/.test(keyOf(name));
-  return { ...task, unused: [...row.unread().filter((name) => !isUsed(name)), ...others] };
+  return { ...task, unused: [...row.unread().filter((name) => !isIdentityColumn(keyOf(name))), ...others] };
 }
 
 function systemOf(row: Fields, template: Template, { system }: Templates): Message[] {
@@ -124,7 +130,7 @@ function turnsOf(row: Fields, template: Template, { prompt }: Templates): Messag
     );
   }
   const given = row.get(name);
-  if (listed || isConversation(unpacked(given))) return conversationOf(name, unpacked(given), template);
+  if (listed || isConversation(unpacked(given))) return filled(conversationOf(name, unpacked(given)), row, template);
   if (asText(given).trim() === '') throw new InputError(`${name}: is empty`);
   const text = template.fillCell(name, asText(given), isOpenColumn);
   // All of a promptfoo test's variables belong in its prompt, which is in another file.
@@ -136,7 +142,7 @@ function turnsOf(row: Fields, template: Template, { prompt }: Templates): Messag
   return affixed(text);
 }
 
-function conversationOf(name: string, given: unknown, template: Template): Message[] {
+function conversationOf(name: string, given: unknown): Message[] {
   if (!Array.isArray(given) || given.length === 0) throw new InputError(`${name}: expected a list of messages`);
   const own = given.map((turn) => {
     const { weight, ...message } = isObject(turn) ? turn : {};
@@ -144,10 +150,19 @@ function conversationOf(name: string, given: unknown, template: Template): Messa
       ? undefined
       : messageSchema.safeParse(message).data;
   });
-  const messages = own.every((message) => message !== undefined) ? own : messagesFrom(given);
+  return own.every((message) => message !== undefined) ? own : messagesFrom(given);
+}
+
+/** Messages often hold code, so only a column with no other use fills a placeholder in them. */
+function filled(messages: Message[], row: Fields, template: Template): Message[] {
+  const spare = row
+    .unread()
+    .map(keyOf)
+    .filter((key) => isOpenColumn(key) && !isSharedColumn(key) && !isIdentityColumn(key));
+  if (spare.length === 0) return messages;
   return messages.map((message) =>
     typeof message.content === 'string' && message.role !== 'assistant' && message.role !== 'tool'
-      ? { ...message, content: template.fillKnown(message.content, (key) => isOpenColumn(key) && key !== keyOf(name)) }
+      ? { ...message, content: template.fillKnown(message.content, (key) => spare.includes(key)) }
       : message,
   );
 }
