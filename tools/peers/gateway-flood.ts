@@ -26,7 +26,7 @@ const BODIES: Record<string, () => string> = {
 function post(url: string, body: Buffer, chunked: boolean): Promise<string> {
   const headers = { 'content-type': 'application/json', ...(chunked && { 'transfer-encoding': 'chunked' }) };
   return new Promise((resolve) => {
-    request(`${url}/v1/chat/completions`, { method: 'POST', headers, agent: false }, (response) =>
+    request(`${url}/v1/chat/completions`, { method: 'POST', headers }, (response) =>
       response.resume().on('close', () => resolve(String(response.statusCode))),
     )
       .on('error', (error: NodeJS.ErrnoException) => resolve(error.code ?? 'lost'))

@@ -51,6 +51,7 @@ export function admit(
       if (fault.code === INTERNAL_ERROR)
         log(`A request failed: ${error instanceof Error ? error.stack : String(error)}`);
       observer.request(protocol.name, client?.name, fault);
+      if (!incoming.complete) intake.discard(incoming);
       if (!outgoing.headersSent) sendFault(outgoing, protocol, fault);
     } finally {
       claim.release();

@@ -34,6 +34,16 @@ test('a deep body is refused before the rest of it is sent', async () => {
   expect(response.statusCode).toBe(400);
 });
 
+test('a client that reads only after it has sent everything gets its refusal', async () => {
+  const { url } = await serve({ ...pool(), gateway: { maxBodyBytes: 1000 } });
+  const sending = request(`${url}/v1/messages`, { method: 'POST', headers: { 'content-type': 'application/json' } });
+  const [[response]] = await Promise.all([
+    once(sending, 'response'),
+    once(sending.end(Buffer.alloc(2 ** 24)), 'finish'),
+  ]);
+  expect(response.resume().statusCode).toBe(413);
+});
+
 test('large requests in flight keep out other large ones, but not small ones', async () => {
   const gate = Promise.withResolvers();
   const models = pool(() => gate.promise, '42');

@@ -1,9 +1,12 @@
 import type { z } from 'zod';
 import { errorMessage, InputError } from './errors.ts';
 
+// Otherwise a list of 500,000 wrong items is described 500,000 times, in seconds and hundreds of megabytes.
+const FIRST_FAULT_ONLY: z.core.ParseContextInternal<z.core.$ZodIssue> = { abortEarly: true };
+
 /** Checks a value against a schema. The error names the place (such as a file and line), the field and the cause. */
 export function validate<Schema extends z.ZodType>(schema: Schema, value: unknown, place: string): z.output<Schema> {
-  const result = schema.safeParse(value);
+  const result = schema.safeParse(value, FIRST_FAULT_ONLY);
   if (result.success) return result.data;
   const { path, message } = deepestIssue(result.error.issues[0]!);
   const field = path

@@ -1,14 +1,17 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { IncomingMessage } from 'node:http';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { Fault } from './fault.ts';
 
 /** Parsing, checking and sending on this much takes some milliseconds. */
 const HEAVY_BYTES = 2 ** 20;
+/** Node accepts one connection in each turn of its event loop, so others need many turns between two heavy requests. */
+const PAUSE_MS = 10;
 
 /** One request's part of the bytes in flight. */
 export interface Claim {
   /** Throws if the gateway has no room for them. */
   add(bytes: number): void;
-  /** Heavy requests go on one in each turn of the event loop, so that light ones are served in between. */
+  /** Heavy requests go on one at a time, with a pause after each, so that light ones are served in between. */
   turn(): Promise<void> | undefined;
   release(): void;
 }
@@ -18,6 +21,7 @@ export class Intake {
   readonly #limit: number;
   #inFlight = 0;
   #lastTurn = Promise.resolve();
+  #lastDiscard = Promise.resolve();
 
   constructor(limit: number) {
     this.#limit = limit;
@@ -39,11 +43,25 @@ export class Intake {
         own += bytes;
         this.#inFlight += bytes;
       },
-      turn: () => (own < HEAVY_BYTES ? undefined : (this.#lastTurn = this.#lastTurn.then(() => nextTurn()))),
+      turn: () => (own < HEAVY_BYTES ? undefined : this.#takeTurn()),
       release: () => {
         this.#inFlight -= own;
         own = 0;
       },
     };
+  }
+
+  /** Some clients read no reply until they have sent everything. Refused bodies are read away, one chunk a turn. */
+  discard(incoming: IncomingMessage): void {
+    incoming.on('data', () => {
+      incoming.pause();
+      this.#lastDiscard = this.#lastDiscard.then(() => nextTurn()).then(() => void incoming.resume());
+    });
+  }
+
+  #takeTurn(): Promise<void> {
+    const turn = this.#lastTurn;
+    this.#lastTurn = turn.then(() => nextTurn()).then(() => sleep(PAUSE_MS));
+    return turn;
   }
 }
