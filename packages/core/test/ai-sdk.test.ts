@@ -1,3 +1,5 @@
+import { anthropic } from '@daa/providers/anthropic';
+import { startVendorServer } from '@daa/test-support/vendors';
 import { generateText, jsonSchema, Output, streamText, tool, ToolLoopAgent } from 'ai';
 import { describe, expect, test, vi } from 'vitest';
 import { asLanguageModel } from '../src/ai-sdk/index.ts';
@@ -89,7 +91,7 @@ test('what cannot be passed on is refused or warned of', async () => {
   const { model } = setUp({ small: '42' });
   expect((await model.doGenerate({ prompt, topK: 3 })).warnings).toEqual([{ type: 'unsupported', feature: 'topK' }]);
   const pdf = { type: 'file', mediaType: 'application/pdf', data: { type: 'data', data: 'AAAA' } };
-  await expect(model.doStream({ prompt: [{ role: 'user', content: [pdf] }] })).rejects.toThrow('application/pdf');
+  await expect(model.doGenerate({ prompt: [{ role: 'user', content: [pdf] }] })).rejects.toThrow('does not read files');
 });
 
 test('a failed step is an error in the stream', async () => {
@@ -107,4 +109,13 @@ test('cancelling the stream aborts the step', async () => {
   await asked.promise;
   await stream.cancel();
   expect(await decided.promise).toMatchObject({ error: 'aborted' });
+});
+
+test("a PDF reaches a vendor's model in that vendor's shape", async () => {
+  const server = await startVendorServer(() => 'A lease.');
+  onTestFinished(() => server.close());
+  const premium = anthropic('claude-opus-5-5', { baseUrl: server.url, apiKey: 'test' });
+  const pdf = { type: 'file', mediaType: 'application/pdf', data: { type: 'data', data: 'AAAA' } };
+  await asLanguageModel(createArbitrator({ premium })).doGenerate({ prompt: [{ role: 'user', content: [pdf] }] });
+  expect(server.calls[0].body.messages[0].content).toMatchObject([{ type: 'document', source: { data: 'AAAA' } }]);
 });

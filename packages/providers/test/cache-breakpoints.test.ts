@@ -78,6 +78,15 @@ describe('with no marks from the client', () => {
     expect(first.cacheWrite).toBeGreaterThan(4000);
   });
 
+  test('writes stop when no prompt is seen twice, and start again when one is', async () => {
+    const model = providers.anthropic((await billing()).url);
+    const ask = async (id) =>
+      (await model.generate({ tools, messages: [{ ...system, content: id + system.content }, user('Hi')] })).usage;
+    for (let id = 0; id < 20; id++) await ask(id);
+    expect((await ask('new')).cacheWrite).toBe(0);
+    expect((await ask('new')).cacheWrite).toBeGreaterThan(0);
+  });
+
   test('nothing is cached with `cacheMarks: false`, and nothing is read after five minutes', async () => {
     let now = 0;
     const { url } = await billing({ clock: () => (now += 301_000) });

@@ -43,8 +43,10 @@ const BY_MODEL_FAULT: Partial<Record<ModelFault, StatusAndCode>> = {
   'bad-request': [400, 'upstream_rejected'],
 };
 
-/** A stream that a vendor ended for these reasons may be asked for again, like a call that it turned away. */
+/** These hold even where the vendor gave them in the middle of a stream. */
 const BY_VENDOR_STATUS: Record<number, StatusAndCode> = {
+  // The operator names the vendor's model and address, and so the client is not to blame.
+  404: [502, 'upstream_not_found'],
   429: [429, 'rate_limit_exceeded'],
   503: [503, 'server_is_overloaded'],
   529: [503, 'server_is_overloaded'],
@@ -60,7 +62,7 @@ export function faultOf(error: unknown): Fault {
   if (upstream.fault === 'auth')
     return new Fault(502, 'upstream_auth', `${upstream.model}: the vendor did not accept the gateway's key`);
   const { fault: kind, status = 0, retryAfterMs } = upstream;
-  const byStatus = kind === 'server' || kind === 'cut-stream' ? BY_VENDOR_STATUS[status] : undefined;
+  const byStatus = kind === 'no-credit' || kind === 'context-overflow' ? undefined : BY_VENDOR_STATUS[status];
   const fault = new Fault(...(byStatus ?? BY_MODEL_FAULT[kind] ?? BY_ERROR_CODE['model-failed']), upstream.message);
   if (retryAfterMs) fault.retryAfterSeconds = Math.ceil(retryAfterMs / 1000);
   return fault;

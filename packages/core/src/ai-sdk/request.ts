@@ -1,6 +1,8 @@
+import { crc32 } from 'node:zlib';
 import type {
   LanguageModelV4CallOptions,
   LanguageModelV4FilePart,
+  LanguageModelV4FunctionTool,
   LanguageModelV4Message,
   LanguageModelV4ToolResultOutput,
   SharedV4ProviderOptions,
@@ -15,6 +17,7 @@ import {
   type JsonSchema,
   type Message,
   type ModelRequest,
+  type NativePart,
   type NativeTurn,
   type Tool,
   type ToolMessage,
@@ -23,14 +26,31 @@ import {
 type Optioned = { providerOptions?: SharedV4ProviderOptions };
 type AssistantParts = Extract<LanguageModelV4Message, { role: 'assistant' }>['content'];
 
-const IGNORED_SETTINGS = ['topK', 'presencePenalty', 'frequencyPenalty', 'seed'] as const;
+/** Only the pool's own AI SDK models are sent these. */
+const OWN_SETTINGS = ['topK', 'presencePenalty', 'frequencyPenalty', 'seed'] as const;
 
 export function requestFrom(options: LanguageModelV4CallOptions): ModelRequest {
   const { prompt, tools, toolChoice, responseFormat: format, reasoning } = options;
   const hasTools = tools !== undefined && tools.length > 0;
+  const functions = tools?.filter((tool) => tool.type === 'function');
+  const hosted = tools?.filter((tool) => tool.type !== 'function') ?? [];
+  const given = [...OWN_SETTINGS, 'providerOptions' as const].filter((setting) => options[setting] !== undefined);
+  const fields = {
+    ...Object.fromEntries(given.map((name) => [name, options[name]])),
+    ...(hosted.length > 0 && { tools: hosted }),
+  };
   return {
+    vendorFields: Object.keys(fields).length > 0 ? { 'ai-sdk': fields } : undefined,
+    source:
+      hosted.length > 0
+        ? {
+            api: 'ai-sdk',
+            requires: hosted.map(({ id }) => id),
+            actsAtVendor: hosted.some(({ id }) => id.includes('mcp')),
+          }
+        : undefined,
     messages: prompt.flatMap(messagesFrom),
-    tools: hasTools ? tools.map(toolFrom) : undefined,
+    tools: functions?.length ? functions.map(toolFrom) : undefined,
     toolChoice: !hasTools ? undefined : toolChoice?.type === 'tool' ? { name: toolChoice.toolName } : toolChoice?.type,
     responseFormat:
       format?.type === 'json'
@@ -45,7 +65,7 @@ export function requestFrom(options: LanguageModelV4CallOptions): ModelRequest {
 }
 
 export function warningsFor(options: LanguageModelV4CallOptions): SharedV4Warning[] {
-  const settings = IGNORED_SETTINGS.filter((setting) => options[setting] !== undefined);
+  const settings = OWN_SETTINGS.filter((setting) => options[setting] !== undefined);
   const vendors = Object.keys(options.providerOptions ?? {}).map((vendor) => `providerOptions.${vendor}`);
   return [...settings, ...vendors].map((feature) => ({ type: 'unsupported', feature }));
 }
@@ -59,8 +79,7 @@ function cacheControlOf({ providerOptions }: Optioned): { cache_control?: CacheC
   return control ? { cache_control: control } : {};
 }
 
-function toolFrom(tool: NonNullable<LanguageModelV4CallOptions['tools']>[number]): Tool {
-  if (tool.type !== 'function') return unsupported(`the vendor's own tool "${tool.name}"`);
+function toolFrom(tool: LanguageModelV4FunctionTool): Tool {
   const { name, description, inputSchema, strict } = tool;
   const parameters = inputSchema as JsonSchema;
   return { type: 'function', function: { name, description, parameters, strict }, ...cacheControlOf(tool) };
@@ -104,7 +123,7 @@ function markLast<Part>(parts: Part[], cached: { cache_control?: CacheControl })
 /** Some servers take only a string where there is only text. */
 function simplified<Part extends ContentPart>(parts: Part[]): string | Part[] {
   const [first] = parts;
-  return parts.length === 1 && first?.type === 'text' && !first.cache_control ? first.text : parts;
+  return parts.length === 1 && first?.type === 'text' && !first.cache_control && !first.native ? first.text : parts;
 }
 
 function assistantFrom(parts: AssistantParts, cached: { cache_control?: CacheControl }): AssistantMessage {
@@ -152,9 +171,18 @@ function resultFrom(output: LanguageModelV4ToolResultOutput): Pick<ToolMessage, 
 
 function partFromFile({ data, mediaType }: Pick<LanguageModelV4FilePart, 'data' | 'mediaType'>): ContentPart {
   if (data.type === 'text') return { type: 'text', text: data.text };
-  if (data.type === 'reference') return unsupported('a file that was uploaded to one vendor');
-  if (!mediaType.startsWith('image')) return unsupported(`a file of type ${mediaType}`);
-  if (data.type === 'url') return { type: 'image_url', image_url: { url: data.url.href } };
-  const base64 = typeof data.data === 'string' ? data.data : Buffer.from(data.data).toString('base64');
-  return { type: 'image_url', image_url: { url: `data:${mediaType};base64,${base64}` } };
+  const isImage = mediaType.startsWith('image');
+  if (data.type === 'url' && isImage) return { type: 'image_url', image_url: { url: data.url.href } };
+  const bytes =
+    data.type === 'data' && (typeof data.data === 'string' ? data.data : Buffer.from(data.data).toString('base64'));
+  if (bytes && isImage) return { type: 'image_url', image_url: { url: `data:${mediaType};base64,${bytes}` } };
+  // The providers translate a PDF. Any other file is for the pool's own AI SDK models.
+  const native: NativePart =
+    bytes && mediaType === 'application/pdf'
+      ? {
+          api: 'openai-chat',
+          block: { type: 'file', file: { filename: 'document.pdf', file_data: `data:${mediaType};base64,${bytes}` } },
+        }
+      : { api: 'ai-sdk', block: { type: 'file', mediaType, data: bytes ? { type: 'data', data: bytes } : data } };
+  return { type: 'text', text: `[${mediaType} ${crc32(JSON.stringify(native)).toString(16)}]`, native };
 }

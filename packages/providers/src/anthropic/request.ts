@@ -1,7 +1,6 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import type { AssistantMessage, ContentPart, Message, ModelRequest, Tool } from '@daa/spec';
 import type { Plan } from '../core/adapter.ts';
-import { isClaude } from '../core/cache-marks.ts';
 import { withinLimits } from '../core/features.ts';
 import { filledPartsOf } from '../core/history.ts';
 import { withVendorFields } from '../core/json.ts';
@@ -36,9 +35,8 @@ function encodeOwnFields(
   request: ModelRequest,
   { stream, without }: Plan,
 ): Anthropic.MessageCreateParams {
-  const readsOwnBlocks = isClaude(model);
   const keepsSystem = request.source?.api === 'anthropic';
-  const { system, turns } = alternate(request.messages, (message) => blocksOf(message, readsOwnBlocks), keepsSystem);
+  const { system, turns } = alternate(request.messages, blocksOf, keepsSystem);
   const { temperature, topP, stop } = request;
   const limit =
     request.maxOutputTokens ?? withinLimits(Math.min(DEFAULT_OUTPUT_TOKENS, outputLimitOf(model) ?? Infinity), without);
@@ -84,12 +82,8 @@ function encodeOutputConfig({ responseFormat, reasoningEffort }: ModelRequest): 
   return { format: schema && { type: 'json_schema', schema }, effort: effort as Anthropic.OutputConfig['effort'] };
 }
 
-/** Other vendors serve this API too. Their models are sent an optional block's text, and not the block. */
-function blocksOf(message: Message, readsOwnBlocks: boolean): Block[] {
-  const content = filledPartsOf(message).flatMap((part) => {
-    if (readsOwnBlocks || part.type !== 'text' || !part.native?.isOptional) return encodePart(part);
-    return part.text === '' ? [] : encodePart({ ...part, native: undefined });
-  });
+function blocksOf(message: Message): Block[] {
+  const content = filledPartsOf(message).map(encodePart);
   if (message.role === 'assistant') return encodeTurn(message, content);
   if (message.role !== 'tool') return content;
   const { tool_call_id: tool_use_id, is_error, cache_control } = message;

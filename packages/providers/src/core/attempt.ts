@@ -1,6 +1,6 @@
 import { failureOf, type Failure } from './failures.ts';
 
-type Outcome<Result> = { result: Result } | { failure: Failure };
+export type Outcome<Result> = { result: Result } | { failure: Failure };
 
 /** A reply on its way. */
 export interface Watched {

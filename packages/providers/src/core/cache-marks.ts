@@ -1,12 +1,15 @@
 // Claude caches a prompt only up to the places that are marked. Other vendors cache every long prompt.
+import { crc32 } from 'node:zlib';
 import {
   cacheMarksOf,
   estimatePromptTokens,
+  textOf,
   type CacheControl,
   type ContentPart,
   type Message,
   type ModelRequest,
 } from '@daa/spec';
+import { LRUCache } from 'lru-cache';
 import { filledPartsOf, isSystem } from './history.ts';
 
 const MARK: CacheControl = { type: 'ephemeral' };
@@ -15,32 +18,72 @@ const MOST_MARKS = 4;
 const SHORTEST_MARKED_TOKENS = 512;
 /** Claude looks for an earlier entry at most 20 blocks before each mark. */
 const BLOCKS_BETWEEN_MARKS = 16;
+const MOST_UNREAD_WRITES = 20;
+const REMEMBERED_PREFIXES = 1000;
 
 export function isClaude(modelId: string): boolean {
   return /claude|^anthropic\//i.test(modelId);
 }
 
-/**
- * Marks the tools and system prompt, which other conversations share, and the end, which the next turn reads.
- * A request with marks of its own keeps them.
- */
-export function withCacheMarks(request: ModelRequest): ModelRequest {
-  if (estimatePromptTokens(request) < SHORTEST_MARKED_TOKENS) return request;
-  const given = cacheMarksOf(request);
-  const messages = [...request.messages];
-  let { tools } = request;
-  if (given.length === 0) {
-    const firstTurn = messages.findIndex((message) => !isSystem(message));
-    if (!markLast(messages, firstTurn, MARK) && tools)
-      tools = tools.with(-1, { ...tools.at(-1)!, cache_control: MARK });
-    // A write costs a quarter more than plain input, which a question that nothing follows would never earn back.
-    if (!tools && !messages.some(({ role }) => role === 'assistant')) return { ...request, messages };
-    markLast(messages, messages.length, MARK);
+/** Which prefixes of a request are likely to be read again. */
+interface Worth {
+  /** The tools and system prompt, which other conversations share. */
+  shared: boolean;
+  /** The whole prompt, which the next turn reads. */
+  whole: boolean;
+}
+
+/** Sets one model's marks. A write costs a quarter more than plain input, so it stops making those that nothing reads. */
+export class CacheMarker {
+  readonly #sharedPrefixes = new LRUCache<number, true>({ max: REMEMBERED_PREFIXES });
+  /** A request is marked the same at each attempt. */
+  readonly #judged = new WeakMap<ModelRequest, Worth>();
+  #newPrefixesInARow = 0;
+  #openingsInARow = 0;
+
+  /** `handed` is the request as this model is sent it. One with marks of its own keeps them. */
+  mark(request: ModelRequest, handed: ModelRequest): ModelRequest {
+    if (!isLongEnough(handed)) return handed;
+    const given = cacheMarksOf(handed);
+    const messages = [...handed.messages];
+    let { tools } = handed;
+    if (given.length === 0) {
+      const firstTurn = messages.findIndex((message) => !isSystem(message));
+      const worth = this.#judged.get(request) ?? this.#judge(handed, firstTurn);
+      this.#judged.set(request, worth);
+      if (worth.shared && !markLast(messages, firstTurn, MARK))
+        tools &&= tools.with(-1, { ...tools.at(-1)!, cache_control: MARK });
+      if (worth.whole) markLast(messages, messages.length, MARK);
+    }
+    // A mark must not outlive one before it, nor expire before one after it.
+    const lifetimes = new Set(given.map(({ ttl = '5m' }) => ttl));
+    if (lifetimes.size <= 1) markEarlierTurns(messages, MOST_MARKS - (given.length || 2), given[0]?.ttl);
+    return { ...handed, messages, tools };
   }
-  // A mark must not outlive one before it, nor expire before one after it.
-  const lifetimes = new Set(given.map(({ ttl = '5m' }) => ttl));
-  if (lifetimes.size <= 1) markEarlierTurns(messages, MOST_MARKS - (given.length || 2), given[0]?.ttl);
-  return { ...request, messages, tools };
+
+  #judge({ messages, tools }: ModelRequest, firstTurn: number): Worth {
+    if (messages.some(({ role }) => role === 'assistant')) {
+      this.#openingsInARow = this.#newPrefixesInARow = 0;
+      return { shared: true, whole: true };
+    }
+    const prefix = crc32(JSON.stringify(tools ?? []) + messages.slice(0, firstTurn).map(textOf).join());
+    const isNew = !this.#sharedPrefixes.get(prefix);
+    this.#sharedPrefixes.set(prefix, true);
+    this.#newPrefixesInARow = isNew ? this.#newPrefixesInARow + 1 : 0;
+    // A question without tools is seldom followed up.
+    const whole = tools !== undefined && ++this.#openingsInARow <= MOST_UNREAD_WRITES;
+    return { shared: this.#newPrefixesInARow <= MOST_UNREAD_WRITES, whole };
+  }
+}
+
+/** Stops as soon as it knows, since a count of the whole prompt would take a pass over it. */
+function isLongEnough({ messages, tools }: ModelRequest): boolean {
+  let tokens = 0;
+  for (const message of messages) {
+    tokens += estimatePromptTokens({ messages: [message] });
+    if (tokens >= SHORTEST_MARKED_TOKENS) return true;
+  }
+  return tokens + estimatePromptTokens({ messages: [], tools }) >= SHORTEST_MARKED_TOKENS;
 }
 
 /** Other models may have taken many steps since this one was last asked. These marks let it find where it left off. */

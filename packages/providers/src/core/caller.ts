@@ -12,21 +12,20 @@ import {
   type ModelRequest,
   type Usage,
 } from '@daa/spec';
-import type { Connection, Line } from './adapter.ts';
-import { ABORTED, attempt } from './attempt.ts';
+import type { Adapter, Connection, Line } from './adapter.ts';
+import { ABORTED, attempt, type Outcome } from './attempt.ts';
 import { Draft, type Reply } from './draft.ts';
 import type { Failure } from './failures.ts';
 import type { Feature } from './features.ts';
 import { fitToShow, secretsIn } from './keys.ts';
 import { LearnedLimits } from './learned-limits.ts';
-import { namesOutputLimit, remediesFor } from './refusals.ts';
+import { Negotiation } from './negotiation.ts';
 import type { VendorSettings } from './settings.ts';
 import { surchargeOf } from './surcharge.ts';
-import { Translator, type Translation } from './translator.ts';
+import { Translator } from './translator.ts';
 
 const DEFAULT_TIMEOUT_MS = 600_000;
 const DEFAULT_RETRIES = 2;
-const MOST_ADAPTATIONS = 12;
 const FIRST_BACKOFF_MS = 400;
 const LONGEST_BACKOFF_MS = 8000;
 /** A server that asks for a longer wait fails the call at once, so that another model can take it. */
@@ -60,36 +59,41 @@ export class Caller {
 
   async generate(request: ModelRequest, { signal, onDelta }: CallOptions): Promise<Answer> {
     const startedAt = performance.now();
-    return this.#adapting(request, onDelta !== undefined, signal, ({ adapter, body, headers, without }) => {
-      const draft = new Draft(request, adapter.api, without, onDelta);
-      const send = async (callSignal: AbortSignal): Promise<{ result: Answer } | { failure: Failure }> => {
+    const negotiation = this.#negotiate(request, this.#connection ?? (await this.#open()), onDelta !== undefined);
+    for (let retries = 0; ;) {
+      const { adapter, body, headers } = negotiation.translation;
+      const draft = new Draft(negotiation.translation, onDelta);
+      const send = async (callSignal: AbortSignal): Promise<Outcome<Reply>> => {
         await adapter.send(body, draft, { signal: callSignal, headers });
-        const reply = draft.close();
-        if ('fault' in reply) return { failure: reply };
-        const native = draft.nativeBlocks && {
-          api: adapter.api,
-          endpoint: adapter.endpoint,
-          model: this.#model.modelId,
-          blocks: draft.nativeBlocks,
-        };
-        return { result: this.#answerOf({ ...reply, native, latencyMs: performance.now() - startedAt }, draft) };
+        return draft.close();
       };
-      return { send, draft };
-    });
+      const outcome = await attempt(send, draft, this.#timeoutMs, signal);
+      if ('result' in outcome) {
+        negotiation.conclude();
+        return this.#answerOf(outcome.result, draft, adapter, performance.now() - startedAt);
+      }
+      const failure = negotiation.answer(outcome.failure);
+      if (failure?.isBilled)
+        throw this.#errorOf(failure, this.#withSurcharge(draft.estimateUsage(), draft), draft.isBillKnown);
+      if (failure) await this.#wait(failure, retries++, signal);
+    }
   }
 
   async countTokens(request: ModelRequest, signal?: AbortSignal): Promise<number | undefined> {
-    if (request.source && request.source.api !== this.#line.apiFor(request)) return undefined;
-    try {
-      return await this.#adapting(request, false, signal, ({ adapter, body, headers }) => ({
-        async send(callSignal) {
-          const count = await adapter.countTokens?.(body, { signal: callSignal, headers });
-          return { result: typeof count === 'number' ? count : undefined };
-        },
-      }));
-    } catch (error) {
-      if (error instanceof ModelError && NO_SUCH_ENDPOINT.has(error.status ?? 0)) return undefined;
-      throw error;
+    // Of OpenAI's two APIs, only Responses counts.
+    const lacked: Feature[] = ['chatApi'];
+    if (request.source && request.source.api !== this.#line.apiFor(request, new Set(lacked))) return undefined;
+    const negotiation = this.#negotiate(request, await this.#open(), false, lacked);
+    for (let retries = 0; ;) {
+      const { adapter, body, headers } = negotiation.translation;
+      const outcome = await this.#ask(
+        async (callSignal) => adapter.countTokens?.(body, { signal: callSignal, headers }),
+        signal,
+      );
+      if ('result' in outcome) return typeof outcome.result === 'number' ? outcome.result : undefined;
+      if (NO_SUCH_ENDPOINT.has(outcome.failure.status ?? 0)) return undefined;
+      const failure = negotiation.answer(outcome.failure);
+      if (failure) await this.#wait(failure, retries++, signal);
     }
   }
 
@@ -99,14 +103,14 @@ export class Caller {
     if (!transport)
       throw this.#errorOf({ fault: 'bad-request', message: 'its client has no API key', isBilled: false });
     for (let retries = 0; ; retries++) {
-      const send = async (callSignal: AbortSignal): Promise<{ result: Reply }> => ({
-        result: await transport.post<Reply>(path, body, { signal: callSignal }),
-      });
-      const outcome = await attempt(send, { hasBegun: false, hasOutput: false }, this.#timeoutMs, signal);
-      if ('result' in outcome) return outcome.result;
-      await this.#wait(outcome.failure, retries, signal, () =>
-        usageOf({ input: estimateTextTokens(JSON.stringify(body)) }),
+      const outcome = await this.#ask(
+        (callSignal) => transport.post<Reply>(path, body, { signal: callSignal }),
+        signal,
       );
+      if ('result' in outcome) return outcome.result;
+      const { failure } = outcome;
+      if (failure.isBilled) throw this.#errorOf(failure, usageOf({ input: estimateTextTokens(JSON.stringify(body)) }));
+      await this.#wait(failure, retries, signal);
     }
   }
 
@@ -114,79 +118,29 @@ export class Caller {
     return this.#settings.timeoutMs ?? DEFAULT_TIMEOUT_MS;
   }
 
-  /** Sends a request until it goes through, each time without what the vendor refused, and remembers what that was. */
-  async #adapting<Result>(
-    request: ModelRequest,
-    stream: boolean,
+  #ask<Result>(
+    send: (signal: AbortSignal) => Promise<Result>,
     signal: AbortSignal | undefined,
-    prepare: (translation: Translation) => { send: Parameters<typeof attempt<Result>>[0]; draft?: Draft },
-  ): Promise<Result> {
-    const connection = this.#connection ?? (await this.#open());
-    const translate = (features: Feature[]): Translation => {
+  ): Promise<Outcome<Result>> {
+    const unwatched = { hasBegun: false, hasOutput: false };
+    return attempt(async (callSignal) => ({ result: await send(callSignal) }), unwatched, this.#timeoutMs, signal);
+  }
+
+  #negotiate(request: ModelRequest, connection: Connection, stream: boolean, lacked: Feature[] = []): Negotiation {
+    return new Negotiation(request, this.#limits, (features) => {
       try {
-        return this.#translator.translate(request, connection, stream, features);
+        return this.#translator.translate(request, connection, stream, [...lacked, ...features]);
       } catch (error) {
         throw this.#errorOf({ fault: 'bad-request', message: errorMessage(error), isBilled: false });
       }
-    };
-    const known = this.#limits.lackedFeatures(request);
-    const learned: Feature[] = [];
-    let translation = translate(known);
-    for (let retries = 0, adaptations = 0; ;) {
-      const { send, draft } = prepare(translation);
-      const outcome = await attempt(send, draft ?? { hasBegun: false, hasOutput: false }, this.#timeoutMs, signal);
-      if ('result' in outcome) {
-        if (learned.length > 0 && draft) this.#limits.learnFeatures(request, learned);
-        return outcome.result;
-      }
-      let { failure } = outcome;
-      if (mayBeRefusal(failure)) {
-        const refusal = {
-          message: failure.message,
-          request,
-          api: translation.adapter.api,
-          without: translation.without,
-        };
-        const sent = JSON.stringify(translation.body);
-        const remedy =
-          adaptations++ < MOST_ADAPTATIONS &&
-          [...remediesFor(refusal)].find(
-            (features) => JSON.stringify(translate([...known, ...learned, ...features]).body) !== sent,
-          );
-        if (remedy) {
-          learned.push(...remedy);
-          translation = translate([...known, ...learned]);
-          continue;
-        }
-        const isOfLimit = failure.fault === 'context-overflow' && namesOutputLimit(failure.message);
-        if (this.#limits.learnFrom(refusal) || isOfLimit)
-          failure = { ...failure, fault: 'bad-request', isTransient: false };
-      }
-      await this.#wait(
-        failure,
-        retries++,
-        signal,
-        () => draft && this.#withSurcharge(draft.estimateUsage(), draft),
-        draft,
-      );
-    }
+    });
   }
 
   /** Waits before the next attempt, or throws where there is to be none. */
-  async #wait(
-    failure: Failure,
-    retries: number,
-    signal: AbortSignal | undefined,
-    bill: () => Usage | undefined,
-    draft?: Draft,
-  ): Promise<void> {
+  async #wait(failure: Failure, retries: number, signal: AbortSignal | undefined): Promise<void> {
+    const { maxRetries = DEFAULT_RETRIES } = this.#settings;
     const waitMs = failure.retryAfterMs ?? backoffMs(retries);
-    if (
-      !failure.isTransient ||
-      retries >= (this.#settings.maxRetries ?? DEFAULT_RETRIES) ||
-      waitMs > LONGEST_RETRY_AFTER_MS
-    )
-      throw this.#errorOf(failure, failure.isBilled ? bill() : undefined, draft?.isBillKnown);
+    if (!failure.isTransient || retries >= maxRetries || waitMs > LONGEST_RETRY_AFTER_MS) throw this.#errorOf(failure);
     await sleep(waitMs, undefined, { signal }).catch(() => Promise.reject(this.#errorOf(ABORTED)));
   }
 
@@ -200,10 +154,11 @@ export class Caller {
     }
   }
 
-  #answerOf(reply: Reply, draft: Draft): Answer {
-    const { price } = this.#model;
+  #answerOf(reply: Reply, draft: Draft, { api, endpoint }: Adapter, latencyMs: number): Answer {
+    const { price, modelId } = this.#model;
     const usage = this.#withSurcharge(reply.usage, draft);
-    const answer = { ...reply, usage, costUsd: price && costOf(price, usage) };
+    const native = draft.nativeBlocks && { api, endpoint, model: modelId, blocks: draft.nativeBlocks };
+    const answer = { ...reply, usage, costUsd: price && costOf(price, usage), latencyMs, native };
     this.#translator.remember(answer);
     return answer;
   }
@@ -222,13 +177,6 @@ export class Caller {
     const details = { model: this.#model.name, fault, status, usage, usageIsReported, retryAfterMs };
     return new ModelError(fitToShow(failure, secrets), details);
   }
-}
-
-/** Local servers answer 500 to what their chat templates refuse. */
-function mayBeRefusal({ fault, status, isBilled }: Failure): boolean {
-  return (
-    !isBilled && (fault === 'bad-request' || fault === 'context-overflow' || (fault === 'server' && status === 500))
-  );
 }
 
 /** Doubles each time. The jitter keeps calls that failed together from returning together. */

@@ -14,15 +14,26 @@ import {
   type Usage,
   type VendorDelta,
 } from '@daa/spec';
+import type { Feature } from './features.ts';
+import type { Outcome } from './attempt.ts';
 import { Deltas } from './deltas.ts';
 import type { Failure } from './failures.ts';
-import type { Feature } from './features.ts';
 import { portableToolName } from './identifiers.ts';
 import type { Json } from './json.ts';
 import { StopFilter } from './stop-filter.ts';
 import type { Extras } from './surcharge.ts';
 
 export type Reply = Omit<Answer, 'costUsd'>;
+
+/** A request, and how it was sent. */
+export interface Form {
+  request: ModelRequest;
+  api: Api;
+  /** Those of its `vendorFields` that were sent. */
+  sentFields: Json | undefined;
+  /** What the model was not sent, and the draft must make up for. */
+  without: ReadonlySet<Feature>;
+}
 
 export interface DraftCall {
   readonly index: number;
@@ -73,9 +84,8 @@ export class Draft {
   #isRefusal = false;
   #finish: { reason: FinishReason | 'failed'; raw: string | undefined } | undefined;
 
-  /** `without` is what the model was not sent, and the draft must make up for. */
-  constructor(request: ModelRequest, api: Api, without: ReadonlySet<Feature>, onDelta: CallOptions['onDelta']) {
-    this.askedFields = request.vendorFields?.[api];
+  constructor({ request, api, sentFields, without }: Form, onDelta: CallOptions['onDelta']) {
+    this.askedFields = sentFields;
     this.relays = request.source?.api === api;
     this.relaysChunks = this.relays && request.source?.requires !== undefined;
     this.#deltas = new Deltas(onDelta, request.source !== undefined);
@@ -143,7 +153,7 @@ export class Draft {
 
   /** A reply that `failed` is one that the vendor says must not be used. */
   finish(reason: FinishReason | 'failed', raw: string | undefined): void {
-    this.#finish = { reason, raw };
+    if (this.#finish?.reason !== 'failed') this.#finish = { reason, raw };
   }
 
   /** Whether the reply came to its end, with a count of all its tokens. */
@@ -156,10 +166,12 @@ export class Draft {
     );
   }
 
-  close(): Reply | Failure {
-    if (!this.#finish) return UNFINISHED;
-    if (this.#finish.reason === 'failed')
-      return { fault: 'server', message: `the model failed to finish its reply (${this.#finish.raw})`, isBilled: true };
+  close(): Outcome<Reply> {
+    if (!this.#finish) return { failure: UNFINISHED };
+    if (this.#finish.reason === 'failed') {
+      const message = `the model failed to finish its reply (${this.#finish.raw})`;
+      return { failure: { fault: 'server', message, isBilled: true } };
+    }
     this.#write(this.#stopFilter?.flush());
     const finishReason = this.#finishReason(this.#finish.reason);
     // A tool without parameters may stream no arguments, and clients expect JSON.
@@ -167,7 +179,7 @@ export class Draft {
     const usage = this.estimateUsage();
     const deltas = this.#deltas.close(usage);
     const unfenced = this.#unfences && CODE_FENCE.exec(this.#text.trim())?.[1];
-    return {
+    const result = {
       text: unfenced || this.#text,
       toolCalls: this.#calls.map(({ id, name, arguments: text }) => ({ id, name, arguments: parseArguments(text) })),
       finishReason,
@@ -178,6 +190,7 @@ export class Draft {
       logprobs: this.logprobs?.length ? this.logprobs : undefined,
       responseId: this.responseId,
     };
+    return { result };
   }
 
   /** What was reported, with estimates for the rest. */

@@ -77,10 +77,12 @@ function wordsOf(error: Json): string {
 }
 
 const CONTEXT_OVERFLOW =
-  /context.(length|window|size|limit)|(prompt|input) is too long|input token count|too many (input )?tokens|maximum (prompt|model) length|request_too_large|model token limit|range of input length|reduce the length of the (messages|prompt)|too large for model/i;
-const INVALID_KEY = /API.key.(not.valid|invalid|expired)|(incorrect|invalid).(x-)?API.key|authentication_error/i;
+  /context.(length|window|size|limit)|(prompt|input) is too long|input token count|too many (input )?tokens|maximum (prompt|model) length|request_too_large|model token limit|range of input length|reduce the length of the (messages|prompt)|too large for model|prompt exceeds max|inputs. tokens/i;
+const INVALID_KEY =
+  /API.key.(not.valid|invalid|expired)|(incorrect|invalid).(x-)?API.key|authentication_error|organization has been (disabled|restricted)|location is not supported/i;
+const FLAGGED = /moderation|flagged|content.(policy|filter)/i;
 const NO_CREDIT =
-  /insufficient.(quota|credits?|balance|funds)|credit balance|(more|out of|available|prepayment) credits|billing_(error|hard_limit|not_active)|billing to be enabled|spend(ing)?.(limit|cap)|API usage limits|account.{0,20}(overdue|arrear)|arrearage|exceeded_current_quota/i;
+  /insufficient.(quota|credits?|balance|funds)|credit balance|(more|any|out of|available|prepayment) credits|billing_(error|hard_limit|not_active)|billing to be enabled|spend(ing)?.(limit|cap)|API usage limits|account.{0,20}(overdue|arrear)|arrearage|exceeded_current_quota/i;
 const RATE_LIMIT = /rate.?limit|(tokens|requests) per (minute|day)|RESOURCE_EXHAUSTED|too_many_requests/i;
 const OVERLOADED = /overloaded|slow_down|at capacity|service.unavailable/i;
 const INVALID_REQUEST = /invalid_(request|prompt|argument)/i;
@@ -95,10 +97,12 @@ const AFTER_SUCCESS = /terminated|(successful|Invalid JSON) response/;
 /** A failure that comes this soon, as on a stale connection from the pool, is of a call on which no work was done. */
 const NO_WORK_MS = 2000;
 const MAX_CAUSES = 5;
+/** Some servers quote the whole request back. */
+const LONGEST_MESSAGE = 4000;
 
 export function failureOf(error: unknown, { hasBegun, hasOutput }: Progress, elapsedMs: number): Failure {
   const causes = causesOf(error);
-  const message = [...new Set(causes.map(describe))].join(': ');
+  const message = [...new Set(causes.map(describe))].join(': ').slice(0, LONGEST_MESSAGE);
   const status = [causes[0]?.status, causes[0]?.statusCode, causes[0]?.code].find(isErrorStatus) ?? statusIn(message);
   // A stream opens before the vendor has looked at the request, so it may still be turned away.
   const isTurnedAway = status !== undefined && !hasOutput && (!hasBegun || status < 500 || isOverloaded(status));
@@ -163,7 +167,7 @@ function refusalOf(status: number, message: string, error: SdkError): Failure {
 
 function faultOf(status: number, message: string): ModelFault {
   if (status === 402 || NO_CREDIT.test(message)) return 'no-credit';
-  if (status === 401 || status === 403 || INVALID_KEY.test(message)) return 'auth';
+  if (status === 401 || (status === 403 && !FLAGGED.test(message)) || INVALID_KEY.test(message)) return 'auth';
   // Groq answers 413 to a request that is over the tokens of a minute.
   if (status === 429 || (status === 413 && RATE_LIMIT.test(message))) return 'rate-limit';
   if (status === 413 || CONTEXT_OVERFLOW.test(message)) return 'context-overflow';

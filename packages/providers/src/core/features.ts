@@ -5,11 +5,12 @@ import { isRecord, type Json } from './json.ts';
 import { reorder, type OrderFeature } from './order.ts';
 import { plainSchema, withoutRootUnion } from './schemas.ts';
 
-const PLAIN_FIELDS = ['temperature', 'topP', 'reasoningEffort', 'parallelToolCalls', 'stop', 'responseFormat'] as const;
+const PLAIN_FIELDS = ['temperature', 'topP', 'parallelToolCalls', 'stop', 'responseFormat'] as const;
 
 export type Feature =
   | (typeof PLAIN_FIELDS)[number]
   | OrderFeature
+  | 'reasoningEffort'
   | 'forcedTool'
   | 'strictTools'
   | 'rootUnions'
@@ -21,6 +22,11 @@ export type Feature =
   | 'modernMaxTokens'
   | 'chatApi'
   | 'cacheMarks'
+  | 'markOptions'
+  | 'addedMarks'
+  | 'theseMarks'
+  | 'optionalBlocks'
+  | 'brokenArguments'
   | 'longCallIds'
   | 'names'
   | 'textParts'
@@ -51,6 +57,11 @@ export function valuesOf(
   return values;
 }
 
+export function effortOf({ reasoningEffort }: ModelRequest, without: ReadonlySet<Feature>): string | undefined {
+  if (!reasoningEffort || without.has('reasoningEffort')) return undefined;
+  return valuesOf(without, 'effort').at(-1) ?? reasoningEffort;
+}
+
 export function withinLimits(tokens: number, without: ReadonlySet<Feature>): number {
   return Math.min(tokens, ...[...valuesOf(without, 'limit'), ...valuesOf(without, 'room')].map(Number));
 }
@@ -60,7 +71,7 @@ export function leaveOut(request: ModelRequest, without: ReadonlySet<Feature>, a
   if (without.size === 0) return request;
   let reduced = { ...request };
   reduced.maxOutputTokens &&= withinLimits(reduced.maxOutputTokens, without);
-  reduced.reasoningEffort &&= valuesOf(without, 'effort').at(-1) ?? reduced.reasoningEffort;
+  reduced.reasoningEffort = effortOf(request, without);
   for (const field of PLAIN_FIELDS) if (without.has(field)) reduced[field] = undefined;
   reduced.tools &&= reduced.tools.map((tool) => simplerTool(tool, without));
   if (request.responseFormat && without.has('responseFormat')) {
@@ -76,8 +87,12 @@ export function leaveOut(request: ModelRequest, without: ReadonlySet<Feature>, a
       messages: [...reduced.messages, { role: 'user', content: instruction }],
     };
   const names = [...valuesOf(without, 'field'), ...(without.has('thinking') ? ['thinking'] : [])];
-  if (names.length > 0 || without.has('cacheMarks'))
-    reduced = withoutFields(reduced, api, names, without.has('cacheMarks'));
+  const lacksMarks = without.has('cacheMarks') || without.has('theseMarks');
+  if (names.length > 0 || lacksMarks) reduced = withoutFields(reduced, api, names, lacksMarks);
+  if (without.has('markOptions'))
+    reduced = mapExtended(reduced, (thing) =>
+      thing.cache_control ? { ...thing, cache_control: { type: 'ephemeral' } } : thing,
+    );
   return { ...reduced, messages: reorder(reduced.messages, without) };
 }
 

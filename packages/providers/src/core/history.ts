@@ -17,6 +17,7 @@ export interface Destination {
   api: Api;
   callIds: CallIdRule;
   hasRichResults?: boolean;
+  readsOptionalBlocks: boolean;
   /** The native turn that the destination can read back, if any. */
   nativeFor(message: AssistantMessage): NativeTurn | undefined;
 }
@@ -36,11 +37,11 @@ export function handOver(request: ModelRequest, destination: Destination): Model
   const handOverCall = (call: MessageToolCall): MessageToolCall => ({
     ...call,
     id: mapId(call.id),
-    function: { name: portableToolName(call.function.name), arguments: call.function.arguments },
+    function: { name: portableToolName(call.function.name), arguments: call.function.arguments || '{}' },
   });
 
   for (const given of request.messages) {
-    const message = withOwnParts(given, destination.api);
+    const message = withOwnParts(given, destination);
     if (!message) continue;
     if (message.role === 'assistant') {
       const calls = message.tool_calls?.length ? message.tool_calls.map(handOverCall) : undefined;
@@ -66,15 +67,20 @@ export function handOver(request: ModelRequest, destination: Destination): Model
 }
 
 /** Another API's block becomes this one's, if it is a PDF, or else its text. A message that leaves nothing goes. */
-function withOwnParts(message: Message, api: Api): Message | undefined {
-  const isForeign = (part: ContentPart): boolean => part.type === 'text' && !!part.native && part.native.api !== api;
-  if (!Array.isArray(message.content) || !message.content.some(isForeign)) return message;
+function withOwnParts(message: Message, { api, readsOptionalBlocks }: Destination): Message | undefined {
+  const isForeign = (part: ContentPart): boolean =>
+    part.type === 'text' &&
+    !!part.native &&
+    (part.native.api !== api || (!!part.native.isOptional && !readsOptionalBlocks));
+  if (!Array.isArray(message.content) || (message.content.length > 0 && !message.content.some(isForeign)))
+    return message;
   const content = message.content.flatMap((part): ContentPart[] => {
     if (part.type !== 'text' || !isForeign(part)) return [part];
     const pdf = documentOf(part.native!);
     return pdf || part.text ? [{ ...part, native: pdf && { api, block: documentBlock(api, pdf) } }] : [];
   });
-  const isEmptied = content.length === 0 && message.role !== 'tool' && message.role !== 'assistant';
+  const isEmptied =
+    content.length === 0 && message.role !== 'tool' && message.role !== 'assistant' && !message.vendorFields?.[api];
   return isEmptied ? undefined : ({ ...message, content } as Message);
 }
 

@@ -1,11 +1,18 @@
 // Chat templates, and some vendors, refuse messages in an order that others take.
 import type { Message } from '@daa/spec';
-import { isSystem, partsOf } from './history.ts';
+import { filledPartsOf, isSystem, partsOf } from './history.ts';
 
-export type OrderFeature = 'laterSystem' | 'systemRole' | 'userAfterTool' | 'repeatedRoles' | 'prefill';
+export type OrderFeature =
+  'laterSystem' | 'systemRole' | 'userAfterTool' | 'repeatedRoles' | 'prefill' | 'emptyMessages';
 
 export const CONTINUE = 'Continue.';
 const AFTER_RESULTS = 'I have the results.';
+const EMPTY = '(empty)';
+
+function filled(message: Message): Message[] {
+  if (filledPartsOf(message).length > 0 || (message.role === 'assistant' && message.tool_calls)) return [message];
+  return isSystem(message) ? [] : [{ ...message, content: EMPTY }];
+}
 
 /** What is added depends only on the messages before it, so that a growing conversation keeps its cached prefix. */
 export function reorder(messages: readonly Message[], without: ReadonlySet<string>): readonly Message[] {
@@ -13,7 +20,7 @@ export function reorder(messages: readonly Message[], without: ReadonlySet<strin
   const alternates = lacks('repeatedRoles');
   const ordered: Message[] = [];
   let hasBegun = false;
-  for (const given of messages) {
+  for (const given of lacks('emptyMessages') ? messages.flatMap(filled) : messages) {
     hasBegun ||= !isSystem(given);
     const becomesUser = isSystem(given) && (lacks('systemRole') || (hasBegun && (lacks('laterSystem') || alternates)));
     const message: Message = becomesUser ? { role: 'user', content: partsOf(given) } : given;

@@ -1,6 +1,6 @@
 // The one place that reads a vendor's refusal of a request, and says what the next attempt should go without.
 import type { Api, ModelRequest } from '@daa/spec';
-import { mapExtended, valuesOf, withinLimits, type Feature } from './features.ts';
+import { effortOf, mapExtended, withinLimits, type Feature } from './features.ts';
 import { isRecord } from './json.ts';
 
 export interface Refusal {
@@ -22,7 +22,11 @@ const RULES: [feature: Feature, names: RegExp, onlyIfUnsupported?: true][] = [
   ['logprobs', /log_?probs/i],
   ['streamUsage', /stream_options|include_usage/],
   ['stream', /verified to stream|stream(ing)?\W{1,4}(is |does )?not support|not support stream/i],
-  ['cacheMarks', /cache_control/],
+  ['markOptions', /cache_control.{0,30}(scope|ttl)/, true],
+  ['cacheMarks', /cache_control(?!.{0,30}(scope|ttl))/, true],
+  ['addedMarks', /cache_control/],
+  ['theseMarks', /cache_control/],
+  ['optionalBlocks', /tool_reference|tool reference|configuration_update|reasoning_deadline|current_time_reminder/i],
   [
     'prefill',
     /prefill|expected last role|final assistant content|must end with a user|ending with a model turn|last message.{0,40}user/i,
@@ -39,10 +43,12 @@ const RULES: [feature: Feature, names: RegExp, onlyIfUnsupported?: true][] = [
   ['strictTools', /\bstrict\b|invalid schema for function|grammar is too large|schema is too complex/i],
   [
     'richSchemas',
-    /invalid (json )?schema for (function|tool)|input_schema|function_?declarations|tools.{0,30}parameters|schema conversion/i,
+    /invalid (json )?schema for (function|tool)|input_schema|function_?declarations|tools.{0,30}parameters|schema conversion|missing field .parameters/i,
   ],
   ['names', /messages.{0,40}\bname\b/, true],
   ['textParts', /content.{0,60}(must be a|valid|expected a?) ?string|sequence, expected a string/i],
+  ['brokenArguments', /arguments.{0,60}(valid json|json format|parse)|(invalid|parse).{0,40}arguments/i],
+  ['emptyMessages', /(message|content).{0,80}(not be empty|non-empty|is empty|either content or)/i],
   ['nullContent', /content.{0,60}(null|none|required|missing)|missing field .content/i],
   ['unsignedCalls', /missing.{0,20}thought.?signature/i],
   ['unsignedDetails', /missing.{0,20}thought.?signature|reasoning.details to be preserved/i],
@@ -61,7 +67,7 @@ const RULES: [feature: Feature, names: RegExp, onlyIfUnsupported?: true][] = [
 ];
 
 /** The objection may be to this request's content alone, so the next request tries again. */
-const PASSING = /^(responseFormat|nativeTurns|thinking|strictTools|room:.*)$/;
+const PASSING = /^(responseFormat|nativeTurns|thinking|strictTools|addedMarks|theseMarks|room:.*)$/;
 
 export function isLasting(feature: Feature): boolean {
   return !PASSING.test(feature);
@@ -77,11 +83,12 @@ export function* remediesFor(refusal: Refusal): Generator<Feature[]> {
   yield* efforts(refusal, isUnsupported);
   yield betas(refusal);
   if (isUnsupported) yield* fields(refusal);
-  if (/signature|thinking|encrypted|reasoning/i.test(message)) yield ['nativeTurns'];
+  if (/signature|thinking|encrypted|reasoning|not persisted/i.test(message)) yield ['nativeTurns'];
 }
 
 const OUTPUT_LIMIT = /max_?(completion_|output_?|new_)?tokens|in the (completion|output)/i;
 const PROMPT_AND_WINDOW = [
+  /must be <= (?<window>\d+)\. Given: (?<prompt>\d+)/,
   /(?<prompt>\d+) \+ \d+ > (?<window>\d+)/,
   /context length (?:is|of) (?:only )?(?<window>\d+)\D.{0,160}?\b(?<prompt>\d+) (?:in the messages|input tokens|of text input|tokens from the input)/s,
 ];
@@ -112,7 +119,7 @@ const NAMES_EFFORT =
 
 /** An effort that the model lacks becomes the nearest that it has, since its default may cost far more. */
 function* efforts({ message, request, without }: Refusal, isUnsupported: boolean): Generator<Feature[]> {
-  const asked = valuesOf(without, 'effort').at(-1) ?? request.reasoningEffort;
+  const asked = effortOf(request, without);
   const rank = EFFORTS.indexOf(asked ?? '');
   if (!asked || !NAMES_EFFORT.test(message) || (rank < 0 && !isUnsupported)) return;
   const distance = (effort: string): number => Math.abs(EFFORTS.indexOf(effort) - rank);
@@ -133,9 +140,12 @@ function betas({ message, request, api }: Refusal): Feature[] {
   return (named.length > 0 || !isOfBetas ? named : given).map((beta) => `beta:${beta}` as const);
 }
 
+/** Vendors spell a field in snake case or camel case, whichever it was sent in. Google calls both penalties "Penalty". */
 function isNamed(name: string, message: string): boolean {
-  const snake = name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
-  return message.split(/[^\w-]+/).some((word) => word === name || word === snake);
+  const plain = (word: string): string => word.replaceAll('_', '').toLowerCase();
+  const isName = (word: string): boolean =>
+    plain(word) === plain(name) || (word === 'Penalty' && /penalty$/i.test(name));
+  return message.split(/[^\w-]+/).some(isName);
 }
 
 /** Words that errors use for their own ends, and fields whose parts are not dispensable by their names. */
@@ -150,7 +160,9 @@ function* fields({ message, request, api }: Refusal): Generator<Feature[]> {
       if (isRequired(name)) continue;
       // Anthropic names a strategy of `context_management` by its type alone.
       const types = name === 'tools' ? [] : (JSON.stringify(value)?.match(/(?<="type":")\w+_\d{8}/g) ?? []);
-      if (isNamed(name, message) || types.some((type) => message.includes(type))) outer.add(name);
+      const holdsRequired =
+        (isRecord(value) && Object.keys(value).some(isRequired)) || (name === 'include' && isRequired('logprobs'));
+      if (!holdsRequired && (isNamed(name, message) || types.some((type) => message.includes(type)))) outer.add(name);
       if (isRecord(value)) for (const key of Object.keys(value)) if (isNamed(key, message)) inner.add(key);
     }
     return thing;

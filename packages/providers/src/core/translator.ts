@@ -7,20 +7,24 @@ import {
   type NativeTurn,
 } from '@daa/spec';
 import type { Adapter, Connection, Line } from './adapter.ts';
-import { isClaude, withCacheMarks } from './cache-marks.ts';
+import { CacheMarker, isClaude } from './cache-marks.ts';
 import { DOCUMENT, documentOf } from './documents.ts';
-import { leaveOut, type Feature } from './features.ts';
+import type { Form } from './draft.ts';
+import { effortOf, leaveOut, type Feature } from './features.ts';
 import { handOver } from './history.ts';
 import { SHORT_CALL_ID } from './identifiers.ts';
 import { isOwnTurn, isThinking, TurnMemory } from './native-turns.ts';
 import type { ModelSettings } from './settings.ts';
 
 /** A request as it is sent. */
-export interface Translation {
+export interface Translation extends Form {
   adapter: Adapter;
   body: unknown;
   headers: Record<string, string> | undefined;
-  without: ReadonlySet<Feature>;
+}
+
+function turnsThinkingOff({ vendorFields }: ModelRequest): boolean {
+  return (vendorFields?.anthropic?.thinking as { type?: unknown } | undefined)?.type === 'disabled';
 }
 
 /** Puts a request from any client, with turns from any vendor, into the form that one model takes. */
@@ -29,6 +33,7 @@ export class Translator {
   readonly #settings: ModelSettings;
   readonly #line: Pick<Line, 'apiFor'>;
   readonly #turns = new TurnMemory();
+  readonly #marker = new CacheMarker();
 
   constructor(model: Model, settings: ModelSettings, line: Pick<Line, 'apiFor'>) {
     this.#model = model;
@@ -53,26 +58,35 @@ export class Translator {
     return part && `a block in the conversation needs a model that speaks the ${part.api} API`;
   }
 
-  translate(request: ModelRequest, connection: Connection, stream: boolean, lacked: Feature[]): Translation {
-    const obstacle = this.obstacle(request);
+  translate(given: ModelRequest, connection: Connection, stream: boolean, lacked: Feature[]): Translation {
+    const obstacle = this.obstacle(given);
     if (obstacle) throw new Error(obstacle);
     const without = new Set(lacked);
-    const adapter = connection.adapters[this.#line.apiFor(request, without)]!;
+    const adapter = connection.adapters[this.#line.apiFor(given, without)]!;
     const { api, hasRichResults } = adapter;
-    for (const feature of adapter.lacks(request)) without.add(feature);
+    const request =
+      api === 'anthropic' || given.reasoningEffort || !turnsThinkingOff(given)
+        ? given
+        : { ...given, reasoningEffort: 'none' };
+    for (const feature of adapter.lacks({ ...request, reasoningEffort: effortOf(request, without) }))
+      without.add(feature);
     const { modelId, capabilities } = this.#model;
     let handed = handOver(request, {
       api,
       hasRichResults,
+      // Other vendors serve Anthropic's API too, without its own blocks.
+      readsOptionalBlocks: !without.has('optionalBlocks') && (api !== 'anthropic' || isClaude(modelId)),
       callIds: without.has('longCallIds') ? SHORT_CALL_ID : adapter.callIds,
       nativeFor: (message) => this.#nativeFor(message, adapter, without.has('nativeTurns')),
     });
     handed.maxOutputTokens &&= Math.min(handed.maxOutputTokens, capabilities.maxOutputTokens ?? Infinity);
-    if (this.#settings.cacheMarks !== false && (api === 'anthropic' || isClaude(modelId)))
-      handed = withCacheMarks(handed);
-    const body = adapter.encode(leaveOut(handed, without, api), { stream: stream && !without.has('stream'), without });
+    const addsMarks = this.#settings.cacheMarks !== false && !without.has('addedMarks');
+    if (addsMarks && (api === 'anthropic' || isClaude(modelId))) handed = this.#marker.mark(given, handed);
+    const reduced = leaveOut(handed, without, api);
+    const body = adapter.encode(reduced, { stream: stream && !without.has('stream'), without });
     const isSameProtocol = request.source?.api.split('-')[0] === api.split('-')[0];
-    return { adapter, body, without, headers: isSameProtocol ? request.source?.headers : undefined };
+    const headers = isSameProtocol ? request.source?.headers : undefined;
+    return { request, api, sentFields: reduced.vendorFields?.[api], adapter, body, without, headers };
   }
 
   ownTurn(message: AssistantMessage, request: ModelRequest, connection: Connection): NativeTurn | undefined {

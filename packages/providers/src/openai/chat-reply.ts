@@ -44,7 +44,9 @@ interface ChatReply {
   usage?:
     | (CompletionUsage & Partial<Record<'prompt_cache_hit_tokens' | 'cache_creation_input_tokens' | 'cost', number>>)
     | null;
-  choices?: Choice[];
+  /** Groq's streams have it here, and Moonshot's in the last choice. */
+  x_groq?: Pick<ChatReply, 'usage'>;
+  choices?: (Choice & Pick<ChatReply, 'usage'>)[];
 }
 
 const FINISH_REASONS = new Map<string, FinishReason>([
@@ -55,6 +57,8 @@ const FINISH_REASONS = new Map<string, FinishReason>([
   ['stop_sequence', 'stop'],
   ['tool_calls', 'tool-calls'],
   ['function_call', 'tool-calls'],
+  ['tool_use', 'tool-calls'],
+  ['complete', 'stop'],
   ['length', 'length'],
   ['max_tokens', 'length'],
   ['model_length', 'length'],
@@ -69,7 +73,7 @@ export class ChatReader {
   readonly #open = new Map<number, { givenId: CallPiece['id']; call: DraftCall }>();
   /** The message's own fields that must go back with it, and then each call's. */
   readonly #native: [Json, ...Json[]] = [{}];
-  /** The reply holds something, such as audio, that cannot be compared with another's. */
+  /** The reply cannot be compared with another's, as when it holds audio. */
   #isOpaque = false;
   /** The choices that have begun and not yet finished. */
   readonly #unfinished = new Set<number>();
@@ -83,6 +87,11 @@ export class ChatReader {
   readWhole(reply: ChatReply | undefined): void {
     throwIfError(reply?.error ?? reply?.choices?.[0]?.error);
     if (!reply?.choices?.[0]?.message) throw new SyntaxError('it is not a chat completion. Check baseUrl');
+    // Some servers leave out what they do not support, without a word. Such a reply must not pass for a whole one.
+    const { n: count = 1, logprobs } = this.#draft.askedFields ?? {};
+    const [first] = reply.choices;
+    this.#isOpaque =
+      reply.choices.length < Number(count) || Boolean(logprobs && first.message?.content && !first.logprobs);
     const choices = reply.choices.map(({ message, ...choice }, index) => ({
       ...choice,
       index,
@@ -94,7 +103,8 @@ export class ChatReader {
 
   readonly readChunk = (chunk: ChatReply): void => {
     const draft = this.#draft;
-    const { id, usage, choices, service_tier } = chunk;
+    const { id, choices, service_tier } = chunk;
+    const usage = chunk.usage ?? chunk.x_groq?.usage ?? choices?.[0]?.usage;
     draft.progress();
     draft.responseId ||= id;
     if (service_tier) draft.extras.service = { service_tier };

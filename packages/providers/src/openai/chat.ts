@@ -7,6 +7,7 @@ import { isPlainText, isSystem, itemOf, partsOf } from '../core/history.ts';
 import { callIdRuleFor } from '../core/identifiers.ts';
 import { withVendorFields, type Json } from '../core/json.ts';
 import { PLACEHOLDER_SIGNATURE } from '../core/native-turns.ts';
+import { argumentsObject } from '../core/turns.ts';
 import { ChatReader } from './chat-reply.ts';
 import type { Server } from './server.ts';
 
@@ -39,7 +40,7 @@ function encode(model: string, request: ModelRequest, { stream, without }: Plan)
   // A streamed answer has already been chosen, and some servers refuse log-probabilities in a stream with tools.
   const wantsLogprobs = !stream && !without.has('logprobs') && !request.vendorFields?.[API]?.logprobs;
   const hasLegacyLimit = !without.has('legacyMaxTokens') || without.has('modernMaxTokens');
-  const style = { without, hasMarks: isClaude(model) && !without.has('cacheMarks') };
+  const style = { without, hasMarks: isClaude(model) && !without.has('cacheMarks') && !without.has('textParts') };
   return {
     model,
     messages: joinLeadingSystem(request.messages).map((message) => encodeMessage(message, style)),
@@ -117,7 +118,11 @@ function encodePart(part: ContentPart): Json {
 /** A native turn holds the fields of the message, and then those of each call. */
 function encodeTurn(message: AssistantMessage, { without }: Style): Json {
   const [thoughts, ...signatures] = (message.native?.blocks ?? []) as (Json | undefined)[];
-  const calls = message.tool_calls?.map(({ id, function: call, vendorFields }, index): Json => {
+  const calls = message.tool_calls?.map((made, index): Json => {
+    const { id, vendorFields } = made;
+    const call = without.has('brokenArguments')
+      ? { ...made.function, arguments: JSON.stringify(argumentsObject(made)) }
+      : made.function;
     const given = vendorFields?.[API];
     const placeholder = index === 0 &&
       without.has('unsignedCalls') && { google: { thought_signature: PLACEHOLDER_SIGNATURE } };

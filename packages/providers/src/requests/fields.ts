@@ -51,7 +51,7 @@ export function kinds<const Key extends string, const Known extends Kinds>(
     const isKnown = typeof kind !== 'string' || (names.has(kind) && !isOther?.(value as Json));
     return isKnown ? value : { [key]: 'other', kind, block: value };
   };
-  return z.preprocess(wrap, z.discriminatedUnion(key, [...known, other])) as never;
+  return z.preprocess(wrap, z.discriminatedUnion(key, [...known, other]));
 }
 
 export function textOr<Item extends z.ZodType>(item: Item): z.ZodUnion<readonly [z.ZodString, z.ZodArray<Item>]> {

@@ -54,7 +54,7 @@ function checkMessages(model: string, messages: ChatMessage[]): void {
     demand(open.size === 0, "A message with 'tool_calls' must be followed by a tool message for each call.");
     demand(message.tool_calls?.length !== 0, "Invalid 'tool_calls': empty array.");
     for (const call of message.tool_calls ?? []) {
-      demandKnownFields(call, 'id type function');
+      demandKnownFields(call, 'id type function extra_content');
       checkCallId(model, call.id);
       checkToolName(call.function.name);
       open.add(call.id);
