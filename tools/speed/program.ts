@@ -123,4 +123,10 @@ export const gatewayFeatures: Feature[] = [
   })),
   request('Responses', '/v1/responses', (input) => ({ model: 'daa', input })),
   request('Messages', '/v1/messages', (messages) => ({ model: 'daa', messages, max_tokens: 1000 })),
+  request('Gemini', '/v1beta/models/daa:generateContent', (messages) => ({
+    contents: (messages as { role: string; content: string }[]).map(({ role, content: text }) => ({
+      role: role === 'assistant' ? 'model' : 'user',
+      parts: [{ text }],
+    })),
+  })),
 ];

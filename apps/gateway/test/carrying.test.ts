@@ -197,6 +197,13 @@ describe('what is stored at the vendor', () => {
     expect([(await ask('Hi', { protocol, headers: as('A'), ...fields })).status, sent]).toEqual([403, []]);
   });
 
+  test("is not confused with a call's id, or with a web address", async () => {
+    const { ask } = await wired({ config: poolOf('sol'), ...keyed() });
+    const file = { type: 'input_file', file_url: 'https://example.com/files/a.pdf' };
+    const input = [{ type: 'shell_call', call_id: 'file_1' }, ...user(file)];
+    expect((await ask('Hi', { protocol: 'responses', headers: as('A'), input })).status).toBe(200);
+  });
+
   test('is open to the client that made it, and to no other', async () => {
     const upstream = [{ body: { ...ANSWERS.messages, container: { id: 'container_1' } } }];
     const { ask } = await wired({ config: poolOf('claude'), upstream, ...keyed() });

@@ -1,7 +1,7 @@
 import { anthropic } from '@daa/providers/anthropic';
 import { startVendorServer } from '@daa/test-support/vendors';
 import { generateText, jsonSchema, Output, streamText, tool, ToolLoopAgent } from 'ai';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { asLanguageModel } from '../src/ai-sdk/index.ts';
 import { createArbitrator, ModelError, scriptedModel } from '../src/index.ts';
 

@@ -86,6 +86,7 @@ export const modelSchema = z
       .nonnegative()
       .optional()
       .describe('How often a call that was turned away unbilled is sent again. Two by default.'),
+    cacheMarks: z.boolean().optional().describe("Set to false to add no cache marks to Claude's requests."),
   })
   .refine((model) => model.provider !== 'openai-compatible' || model.baseUrl, {
     path: ['baseUrl'],

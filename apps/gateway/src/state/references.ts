@@ -6,10 +6,10 @@ import type { Memory } from './stores.ts';
 /** Fields that name something stored, by its id or as an object with one. */
 const STORED =
   /^(file_?ids?|container(_?id)?|vector_?store_?ids?|conversation|prompt|thread|resumption|audio|cached_?content|file_?search_?store_?names|skill_?id|rag_?corp(us|ora)|datastore|previous_\w+_id|fallback_credit_token)$/i;
-const NAMES_ID = /(^|_)ids?$|Ids?$/;
+const NAMES_ID = /(?<!call|use|session)(_id|Id)s?$/;
 /** The ids of stored things, in a field that is not known to hold one. */
 const STORED_ID = /^(file[-_]|vs_|cntr_|container_|conv_|pmpt_|resp_|skill_|thread_)/;
-const STORED_URL = /^(gs:|s3:|files\/|https?:\/\/[^/]*generativelanguage\.googleapis\.com[:/.])/i;
+const ADDRESS = /^((file|image)_?)?ur[il]$/i;
 /** These hold the user's own data, whatever their fields are called. */
 const USERS_OWN = new Set([
   'input',
@@ -21,25 +21,36 @@ const USERS_OWN = new Set([
   'metadata',
   'client_metadata',
   'labels',
+  'prompt_cache_options',
   'chat_template_kwargs',
 ]);
 
 type Found = Map<string, string>;
 
+/** The vendor reads these with the gateway's rights, whereas it fetches a web address as anyone would. */
+function isStoredAddress(address: string): boolean {
+  if (address.startsWith('data:')) return false;
+  const { protocol = '', hostname = '' } = URL.parse(address) ?? {};
+  return !protocol.startsWith('http') || hostname.includes('generativelanguage.googleapis.com');
+}
+
 /** Finds ids, each with the field that holds it. */
 function collect(value: unknown, found: Found, field = '', isStored = false): void {
   if (typeof value === 'string') {
-    const isId =
-      (isStored && value !== 'auto') || (NAMES_ID.test(field) && field !== 'session_id' && STORED_ID.test(value));
-    if (isId || (/ur[il]$/i.test(field) && STORED_URL.test(value))) found.set(value, field);
+    const isId = (isStored && value !== 'auto') || (NAMES_ID.test(field) && STORED_ID.test(value));
+    if (isId || (ADDRESS.test(field) && isStoredAddress(value))) found.set(value, field);
   } else if (Array.isArray(value)) {
     for (const item of value) collect(item, found, field, isStored);
-  } else if (typeof value === 'object' && value !== null) {
+  } else if (typeof value === 'object' && value !== null && !isVendorsSkill(value)) {
     for (const [name, inner] of Object.entries(value)) {
       const isOwnId = isStored && /(^|_)(id|token)$/.test(name);
       if (!USERS_OWN.has(name)) collect(inner, found, isOwnId ? field : name, isOwnId || STORED.test(name));
     }
   }
+}
+
+function isVendorsSkill(value: object): boolean {
+  return 'skill_id' in value && 'type' in value && value.type === 'anthropic';
 }
 
 function referencesIn({ messages, tools = [], vendorFields }: ModelRequest): Found {

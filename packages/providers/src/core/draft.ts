@@ -130,12 +130,16 @@ export class Draft {
     this.addText(text);
   }
 
+  /** The caller's name for a tool that the model knows by this one. */
+  toolName(given: string): string {
+    return this.#request.tools?.find((tool) => portableToolName(tool.function.name) === given)?.function.name ?? given;
+  }
+
   /** Opens a tool call, under the caller's name for the tool and an id that is unique in the reply. */
   addCall(givenId: string | null | undefined, givenName: string, fields?: Json): DraftCall {
     this.hasOutput = true;
     const id = givenId && !this.#callIds.has(givenId) ? givenId : `call_${randomUUID().replaceAll('-', '')}`;
-    const tool = this.#request.tools?.find((candidate) => portableToolName(candidate.function.name) === givenName);
-    const call = { index: this.#calls.length, id, name: tool?.function.name ?? givenName, arguments: '' };
+    const call = { index: this.#calls.length, id, name: this.toolName(givenName), arguments: '' };
     // Some APIs cannot be told to make one call at a time.
     if (call.index > 0 && this.#request.parallelToolCalls === false) return call;
     this.#calls.push(call);

@@ -70,6 +70,8 @@ export class Translator {
         : { ...given, reasoningEffort: 'none' };
     for (const feature of adapter.lacks({ ...request, reasoningEffort: effortOf(request, without) }))
       without.add(feature);
+    // The reply to such a request is passed on as it is, so it must hold nothing that the client did not ask for.
+    if (request.source?.requires) without.add('logprobs');
     const { modelId, capabilities } = this.#model;
     let handed = handOver(request, {
       api,

@@ -30,7 +30,11 @@ export async function readResponse(
     if (usageMetadata) draft.usage = disjointUsage(usageMetadata);
     readExtras(chunk, draft);
     if (finishReason && finishOf(finishReason) === 'failed') return draft.finish('failed', finishReason);
-    if (draft.relaysChunks) draft.relay('chunk', { candidates, promptFeedback });
+    if (draft.relaysChunks) {
+      for (const { functionCall: call } of candidates?.flatMap((candidate) => candidate.content?.parts ?? []) ?? [])
+        if (call?.name) call.name = draft.toolName(call.name);
+      draft.relay('chunk', { candidates, promptFeedback });
+    }
     for (const part of content?.parts ?? []) {
       readPart(part, draft);
       append(part, parts);

@@ -116,7 +116,11 @@ export class ChatReader {
       if (finish) this.#unfinished.delete(index);
       else if (!this.#finish || index > 0) this.#unfinished.add(index);
     }
-    if (draft.relaysChunks && choices?.length) draft.relay('chunk', chunk as Json);
+    if (draft.relaysChunks && choices?.length) {
+      for (const { function: call } of choices.flatMap((choice) => choice.delta?.tool_calls ?? []))
+        if (call?.name) call.name = draft.toolName(call.name);
+      draft.relay('chunk', chunk as Json);
+    }
     const { delta, finish_reason: finish, logprobs } = choices?.find(({ index }) => !index) ?? {};
     if (delta) this.#readPiece(delta);
     for (const { logprob } of logprobs?.content ?? []) (draft.logprobs ??= []).push(logprob);

@@ -6,7 +6,7 @@ import { present, unlessEmpty } from './fields.ts';
 
 /** Fields that label a call, or tune its speed, cache or sampling. The answer is as good without them. */
 const DISPENSABLE = new Set(
-  `user metadata client_metadata labels store safety_identifier diagnostics service_tier serviceTier speed stream_options
+  `user metadata client_metadata labels store safety_identifier service_tier serviceTier speed stream_options
   prompt_cache_key prompt_cache_retention prompt_cache_options prompt_cache_breakpoint cache_control cache_prompt
   keep_alive context_management truncation prediction include max_tool_calls usage provider transforms session_id
   seed random_seed frequency_penalty presence_penalty repetition_penalty repeat_penalty top_k min_p topK frequencyPenalty

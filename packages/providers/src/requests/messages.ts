@@ -73,6 +73,8 @@ const messagesRequest = z.looseObject({
   model: ignored,
   stream: ignored,
   betas: ignored,
+  // It names an earlier message by an id that the gateway made up.
+  diagnostics: ignored,
   messages: z.array(message).min(1, 'is empty'),
   max_tokens: tokenLimit.nullish(),
   system: systemContent.nullish(),
@@ -147,7 +149,9 @@ function messagesOf(given: z.output<typeof message>, carrier: Carrier): Message[
   // Each tool result is a message of its own, and what the user adds follows them.
   const results = content.filter((block) => block.type === 'tool_result').map((block) => resultOf(block, carrier));
   const parts = content.filter((block) => block.type !== 'tool_result').map((block) => partOf(block, carrier));
-  return parts.length === 0 && results.length > 0 ? results : [...results, { role: 'user', content: parts, ...fields }];
+  return parts.length === 0 && results.length > 0 && !fields.vendorFields
+    ? results
+    : [...results, { role: 'user', content: parts, ...fields }];
 }
 
 function systemOf(content: z.output<typeof systemContent>, carrier: Carrier): string | TextPart[] {

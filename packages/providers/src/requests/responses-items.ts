@@ -45,6 +45,8 @@ export const inputItem = kinds('type', [message, functionCall, customCall, callO
 type Item = z.output<typeof inputItem>;
 
 const WRITTEN_BY_MODEL = /_call$|^(reasoning|program|mcp_list_tools|mcp_approval_request)$/;
+/** What came of these is in the turn's text. */
+const LEADS_TO_TEXT = /^(reasoning|web_search_call)$/;
 /** These tune the model or keep its time, and other models answer as well without them. */
 const OPTIONAL_ITEM = /^(configuration_update|reasoning_deadline|current_time_reminder)$/;
 
@@ -70,7 +72,10 @@ export function messagesOf(items: readonly Item[], toolbox: Toolbox, carrier: Ca
       case 'other':
         if (!WRITTEN_BY_MODEL.test(item.kind))
           messages.push(carrier.item(item.kind, item.block, OPTIONAL_ITEM.test(item.kind)));
-        else if (turnWith(item.block, true) && item.kind !== 'reasoning') carrier.require(item.kind);
+        else {
+          turnWith(withoutBareId(item.block), true);
+          if (!LEADS_TO_TEXT.test(item.kind)) carrier.require(item.kind);
+        }
         break;
       case 'function_call':
       case 'custom_tool_call':
@@ -99,6 +104,11 @@ export function messagesOf(items: readonly Item[], toolbox: Toolbox, carrier: Ca
     }
   }
   return messages;
+}
+
+/** An id without the reasoning itself would have the vendor look up what someone stored under it. */
+function withoutBareId(item: Json): Json {
+  return item.type === 'reasoning' && !item.encrypted_content ? { ...item, id: undefined } : item;
 }
 
 function callOf(
