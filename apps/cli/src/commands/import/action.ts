@@ -21,7 +21,7 @@ export async function importCommand(logs: string[], flags: ImportFlags): Promise
 }
 
 export async function poolOf({ config, model, score }: ReadingFlags): Promise<Pool> {
-  const { premium, economy } = (await loadConfig(config, { policy: false })).options;
+  const { premium, economy } = (await loadConfig(config, { policy: false, needsKeys: false })).options;
   return { premium, economy, modelNames: model, score };
 }
 
