@@ -51,7 +51,7 @@ export function createProject(folder: string, vendorUrl: string): void {
     baseUrl: `${vendorUrl}/v1`,
     price: PRICES[model],
   });
-  const logged = tickets(200);
+  const logged = tickets(500);
   const files = {
     'package.json': '{ "type": "module", "scripts": { "test": "grep -v tiny fix.txt" } }',
     'runs.jsonl': lines(simulatedTasks(300)),

@@ -26,13 +26,14 @@ export interface Ticket {
   category: string;
 }
 
+/** Tickets that differed only in their order's number would count as copies of one question. */
 export function tickets(count: number): Ticket[] {
   return Array.from({ length: count }, (_, index) => {
     const { category, text } = KINDS[index % KINDS.length]!;
     return {
       id: `T${index + 1}`,
       category,
-      text: `${text} (order ${10_001 + index}).${index % 7 === 0 ? ` ${HARD}` : ''}`,
+      text: `${text} (order ${10_001 + index} of ${2 + Math.floor(index / KINDS.length)} items).${index % 7 === 0 ? ` ${HARD}` : ''}`,
     };
   });
 }
