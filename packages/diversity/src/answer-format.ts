@@ -15,7 +15,11 @@ export function readInFormat(text: string, format: AnswerFormat, cues: Cues): Re
   if (fields) return readNamedFields(text, fields, cues);
   if (before === undefined) return labels && readLabel(text, labels);
   // Whoever stated the format knows that the marked part is all that matters.
-  const marked = readMarked(text, { ...cues, asksWork: false }, { markers: [{ before, after }], workingLabels: [] });
+  const marked = readMarked(
+    text,
+    { ...cues, asksWork: false, asksSeveral: false },
+    { markers: [{ before, after }], workingLabels: [] },
+  );
   return (marked && labels && readLabel(marked.value, labels)) ?? marked;
 }
 

@@ -108,7 +108,8 @@ function tidySpacing(text: string): string {
 /** Forgives a full stop. A capital may tell two identifiers apart, so it counts unless the question shows otherwise. */
 function wordsForm(text: string, { task, asksName }: Cues): string {
   const words = text.replace(FULL_STOP, '');
-  if (asksName) return words.replace(/(?<![\p{L}_])\p{Lu}(?=\p{Ll}{2})/gu, (capital) => capital.toLowerCase());
+  if (asksName && /^[\p{L}\p{M} ,'’-]+$/u.test(words))
+    return words.replace(/\p{Lu}\p{Ll}{2,}|\p{Lu}{4,}/gu, (word) => word.toLowerCase());
   const lowered = sentenceCase(words);
   return lowered !== words && !task.includes(words) && task.includes(lowered) ? lowered : words;
 }

@@ -1,5 +1,5 @@
-import type { ModelRequest, Reading } from '@daa/spec';
-import { conclusionOf, markedAnswerOf, NUMBER } from './final-answer.ts';
+import type { ModelRequest, ReadReply } from '@daa/spec';
+import { conclusionOf, markedAnswerIn, markedAnswerOf, NUMBER } from './final-answer.ts';
 import { readAnswer, UNMARKED } from './read-text.ts';
 import { cuesOf, type Cues } from './request-cues.ts';
 import { spokenText } from './text.ts';
@@ -14,12 +14,14 @@ const QUANTITY = /^quantity:([^|]*)\|(.*)$/;
  * Whether a reply's final answer is the expected one, whatever working surrounds it. A model is very unlikely to hit
  * a known label by chance, so this forgives what agreement cannot: a capital, or a unit that only one side gives.
  */
-export function givesExpected(reading: Reading, expected: string, request?: ModelRequest): boolean {
+export function givesExpected(read: ReadReply, expected: string): boolean {
+  const { reading, request } = read;
   if (reading.kind === 'tool-calls' || reading.kind === 'empty' || reading.key.startsWith(UNMARKED)) return false;
   const cues = { ...cuesOf(request), asksAmount: true, asksName: true };
   const wanted = readAnswer(expected, cues).key;
-  const marked = markedAnswerOf(reading.value, cues);
-  return [reading.value, marked ?? reading.value].some((answer) => {
+  const marked = markedAnswerIn(read, cues) ?? reading.value;
+  const isAltered = reading.kind === 'final' && ALTERS.test(reading.value.replace(marked, ' '));
+  return [reading.value, isAltered ? reading.value : marked].some((answer) => {
     const { key } = readAnswer(answer, cues);
     return key === wanted || (!cues.literal && isAmount(answer, wanted, cues));
   });

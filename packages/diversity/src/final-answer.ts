@@ -1,9 +1,10 @@
+import type { ReadReply } from '@daa/spec';
 import { findObject } from './json-fields.ts';
 import { spansOf } from './marks.ts';
 import { USUAL_FORMAT } from './prompt-format.ts';
 import { readFields } from './read-text.ts';
 import type { Cues } from './request-cues.ts';
-import { isShort } from './text.ts';
+import { isShort, spokenText } from './text.ts';
 
 const ANSWER_FIELD = /^(?:(?:final[ _]?)?answer|result)$/i;
 const CLOSING_LENGTH = 300;
@@ -25,6 +26,12 @@ export function markedAnswerOf(text: string, cues: Cues): string | undefined {
     if (line !== undefined && isShort(line, MAX_STATED_WORDS)) return line;
   }
   return undefined;
+}
+
+/** The marked answer within a reading, which keeps the words beside a mark but not always the mark itself. */
+export function markedAnswerIn({ reply, reading: { value } }: ReadReply, cues: Cues): string | undefined {
+  const marked = markedAnswerOf(spokenText(reply.text), cues);
+  return marked !== undefined && value.includes(marked) ? marked : undefined;
 }
 
 /** A text's one sentence with a number in bold, or else its last, without its grounds or its sums. */

@@ -25,10 +25,13 @@ const STATEMENTS =
 const MAX_SPANS = 100;
 const MAX_LEAD_LENGTH = 300;
 const SENTENCE_END = /\n|[.!?] |。/;
+const GAP_BEFORE_BOX = /(?<=[\p{L}:,])(?:\s|\\\[|\$)+$/u;
 const DECORATION = /\*\*|\\[()[\]]|\$\$|^[\s#>]+/g;
 const CONNECTIVE = /(?:^|[,;] )(?:and )?(?:so|therefore|thus|hence|finally)\b,?/i;
 const CLAUSE_START = new RegExp(`${CONNECTIVE.source}|, `, 'i');
 const COPULA = /\b(?:is|are|was|were|equals)\b:?|[=:]/g;
+/** Starts with one variable or with plain arithmetic, and holds no other claim. */
+const SUM = /^(?:\p{L} ?=|(?:\\[a-z]+|[^\p{L}=])*=)(?<![<>!]=)[^,;<>!]*$/u;
 const NEUTRAL_WORDS = new Set('the a of there it final correct answer result value number total'.split(' '));
 
 /** The answers that a marker sets apart, in order. None when there are too many to be one reply's answer. */
@@ -61,14 +64,11 @@ function escaped(character: string): string {
 }
 
 /** Where the sentence that holds a mark starts. */
-export function sentenceStart(text: string, { start }: Span): number {
-  return (
-    start -
-    text
-      .slice(Math.max(0, start - MAX_LEAD_LENGTH), start)
-      .split(SENTENCE_END)
-      .at(-1)!.length
-  );
+export function sentenceStart(text: string, { start, marker }: Span): number {
+  const lead = text.slice(Math.max(0, start - MAX_LEAD_LENGTH), start);
+  // A box on a line of its own may finish the sentence above it.
+  const joined = marker.before === BOX.before ? lead.replace(GAP_BEFORE_BOX, (gap) => ' '.repeat(gap.length)) : lead;
+  return start - joined.split(SENTENCE_END).at(-1)!.length;
 }
 
 /**
@@ -93,7 +93,7 @@ export function withSurroundings(text: string, span: Span, cues: Cues): string |
 function addsNothing(lead: string, { words }: Cues): boolean {
   const pieces = lead.trim().split(COPULA);
   if (pieces.at(-1) !== '') return false;
-  if (/=\s*$/.test(lead) && !/[,;]|(?<![\\\p{L}])\p{L}{2}/u.test(lead)) return true;
+  if (/=\s*$/.test(lead) && !/(?<![\\\p{L}])\p{L}{2}/u.test(lead)) return SUM.test(lead.trim());
   // Where the question offers a choice, its own words can state either side.
   const isKnown = (word: string): boolean => NEUTRAL_WORDS.has(word) || (words.has(word) && !words.has('or'));
   return pieces.length <= 2 && wordsIn(pieces[0]!).every(isKnown);

@@ -19,6 +19,8 @@ const WORKING_NAMES =
   'reason(?:ing)?|explanation|rationale|justification|thoughts?|think(?:ing)?|scratchpad|chain_of_thought';
 const WORKING = new RegExp(String.raw`^\W*(?:${WORKING_NAMES})\W*$`, 'i');
 const WORKING_FIELD = new RegExp(String.raw`["'\x60](${WORKING_NAMES})["'\x60]`, 'gi');
+/** These are working beside an `answer` field. Beside a `result`, they may be the finding itself. */
+const MAY_BE_CONTENT = /^(?:reason|explanation|justification)$/;
 const ANSWER_FIELD = /["'`](?:final_?)?answer["'`](?: ?:| field| key)/i;
 
 const PLACEHOLDER = String.raw`\[\p{L}[^\][\n]{0,60}\]|<[^<>\n]{1,60}>|\{{1,2}[^{}\n"]{1,60}\}{1,2}|\$[A-Z_]{1,20}|\b[XN]\b|\.{3}|…|_{3,9}`;
@@ -108,7 +110,9 @@ function findFormat(prompt: string): PromptFormat {
     ...lines.map((line) => (/^(?:the |final )*answer(?::| is)\W*$/i.test(line.before) ? STATEMENT : line)),
     ...(WORKED_EXAMPLE.test(prompt) ? [STATEMENT] : []),
   ];
-  const workingFields = Array.from(prompt.matchAll(WORKING_FIELD), ([, name]) => name!.toLowerCase());
+  const workingFields = Array.from(prompt.matchAll(WORKING_FIELD), ([, name]) => name!.toLowerCase()).filter(
+    (name) => ANSWER_FIELD.test(prompt) || !MAY_BE_CONTENT.test(name),
+  );
   if (/\bjson\b/i.test(prompt) && /\breasoning\b/i.test(prompt)) workingFields.push('reasoning');
   return {
     markers: markers.filter(({ before }) => !isWorkingName(before)),

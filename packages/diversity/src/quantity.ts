@@ -60,5 +60,7 @@ export function quantityKey(text: string, cues: Cues): string | undefined {
     ...unitWords(currency).filter((symbol) => symbol !== words[0]),
     ...(currency && /^\S/.test(tail) ? [tail] : words),
   ].join(' ');
-  return `${PREFIX}${amount}|${impliedUnits.includes(unit) ? '' : unit}`;
+  // Beside 0.5%, a bare 0.5 may be a half.
+  const isImplied = impliedUnits.includes(unit) && !(unit === '%' && Math.abs(Number(amount)) <= 1);
+  return `${PREFIX}${amount}|${isImplied ? '' : unit}`;
 }

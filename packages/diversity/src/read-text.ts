@@ -18,7 +18,7 @@ const COPULA = / (?:is|are|was|were|equals) |=/;
 const ANSWER_NAME = /^(?:final[ _]?)?answer$/i;
 const CLASS_LABEL = /^(?:category|class|label|sentiment): (?=\S+$)/i;
 const OPENING_MARK =
-  /^[\s*#$\\([]{0,8}(?:<(?:final_)?answer>|boxed\{|(?:(?:so|therefore|thus),? )?(?:the |my )?(?:final |correct )?(?:answer|option|choice)\b)/i;
+  /^[\s*#$\\([]{0,8}(?:<(?:final_)?answer>|boxed\{|(?:(?:so|therefore|thus),? )?(?:the |my )?(?:final |correct )?(?:answer|option|choice)(?: is\b|\*{0,2}:|\n))/i;
 const QUERY_END = /(?<=^(?:SELECT|WITH)\s.*);$/s;
 
 /** Reads an answer that has already been set apart from its reply. */
@@ -68,6 +68,7 @@ export function readMarked(
   const working = text.slice(0, sentenceStart(text, first));
   const mayHoldWork = cues.asksWork || (format === USUAL_FORMAT && programsIn(working).length > 0);
   if (mayHoldWork && working.trim() !== '' && !isBlock) return undefined;
+  if (cues.asksSeveral && spans.length === 1 && !isForParser(first.marker) && first.start > 0) return undefined;
   const claimOf = ({ answer, marker }: Span): string =>
     (isForParser(marker) ? marker.before : '') + answerKey(answer, cues);
   if (spans.length > 1 && new Set(spans.map(claimOf)).size > 1)
@@ -111,6 +112,7 @@ function readObject(text: string, cues: Cues, format: PromptFormat): Reading | u
   const { fields, before, after } = found;
   const isWorking = ([name, value]: Field): boolean =>
     workingFields.includes(name.toLowerCase()) &&
+    (typeof value === 'string' || Array.isArray(value)) &&
     // A short reason is a code, such as "expired".
     (name !== 'reason' || (typeof value === 'string' && !isShort(value, MAX_CODE_WORDS)));
   const compared = fields.filter((field) => !isWorking(field));
@@ -118,7 +120,7 @@ function readObject(text: string, cues: Cues, format: PromptFormat): Reading | u
   if (before + after === '' && isWellFormed(text)) return readFields(compared, cues);
   const keepsFormat = showsJson && (compared.length < fields.length || fields.some(([name]) => ANSWER_NAME.test(name)));
   const isInProgram = before.split('```').length % 2 === 0;
-  const goesOn = format === USUAL_FORMAT ? after !== '' : /\{"|```/.test(after);
+  const goesOn = format === USUAL_FORMAT || workingFields.length === 0 ? after !== '' : /\{"|```/.test(after);
   const hidesMore = isInProgram || goesOn || (cues.asksWork && before !== '');
   return keepsFormat && !hidesMore ? readFields(compared, cues) : undefined;
 }

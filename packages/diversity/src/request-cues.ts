@@ -10,6 +10,8 @@ export interface Cues {
   asksAmount: boolean;
   /** The task asks for a person, a place or a class, whose capitals say nothing. */
   asksName: boolean;
+  /** The task asks two things, which one marked answer may not cover. */
+  asksSeveral: boolean;
   /** Units that the question asks for, and that an answer may therefore leave out. */
   impliedUnits: readonly string[];
   /** The X of "What is X?", without spaces or capitals, since a reply may restate it. */
@@ -32,7 +34,10 @@ const EXACT_STRINGS =
 const ASKS_AMOUNT =
   /\bhow (?:many|much|long|far|old|fast|tall)\b|\b(?:calculate|compute|solve|evaluate|simplify|decimal)\b|\bthe (?:total|sum|value|cost|price|average|probability)\b|\d ?[+*×÷] ?\d/i;
 const ASKS_NAME =
-  /(?:^|[.?:] )(?:who|where)\b|\b(?:what|which) (?:city|country|planet|animal|colou?r|language)\b|\b(?:capital of|sentiment|classify|relationship)\b/im;
+  /(?:^|[.?:] )who\b|\b(?:what|which) (?:city|country|planet|animal|colou?r)\b|\b(?:capital of|sentiment|classify|relationship)\b/im;
+const ASKS_SEVERAL =
+  /\band (?:by |in |at |for )?(?:who|what|when|where|which|why|whether|how)\b|\b(?:find|solve for|what (?:is|are)) (?:the )?\w{1,20} and\b/i;
+const ASKED_UNIT = /\b(?:in|into) (?!total|all\b)(\p{L}{1,30})\?/u;
 const COUNTED =
   /\bhow many (?:(?:more|total) )?((?:\p{L}{1,30} ){0,3}?\p{L}{1,30})(?= (?:do|does|did|is|are|was|were|will|would|can|could|should|must|has|have|had|in|of)\b|\?)/giu;
 const ASKS_PERCENT = /\bwhat(?: is the)? percent(?:age)?\b(?! point)/i;
@@ -73,7 +78,8 @@ function findCues(task: string): Cues {
   let words: Set<string> | undefined;
   return {
     literal: CODE.test(task) || EXACT_STRINGS.test(task),
-    asksAmount: ASKS_AMOUNT.test(task) || ASKS_PERCENT.test(task),
+    asksAmount: (ASKS_AMOUNT.test(task) || ASKS_PERCENT.test(task)) && !/\b(?:version|clause)\b/i.test(task),
+    asksSeveral: ASKS_SEVERAL.test(task),
     asksName: ASKS_NAME.test(task),
     impliedUnits: isOneQuestion ? impliedUnitsOf(task) : [],
     subject: subject && squeeze(subject),
@@ -92,6 +98,8 @@ function impliedUnitsOf(task: string): string[] {
   // To "How many dozen eggs?", "3 dozen" says 3, and "3 eggs" does not.
   if (counted.length > 0) return counted.length === 1 ? [counted[0]!.join(' '), counted[0]![0]!] : [];
   if (ASKS_PERCENT.test(task)) return ['%'];
+  const asked = ASKED_UNIT.exec(task)?.[1];
+  if (asked) return unitWords(asked);
   // A question that speaks in one currency, or in one unit throughout, leaves no doubt of its answer's.
   const units = new Set(task.match(UNIT_OR_WORD)?.flatMap((word) => knownUnit(word) ?? []));
   const currencies = [...units].filter((unit) => /\p{Sc}/u.test(unit));

@@ -21,6 +21,11 @@ describe('likeness', () => {
     expect(likenessOf('She sells 9 eggs at $2. So she makes $18 a day.', '9', prompt).finalAnswer).toBe(0);
   });
 
+  it('finds a boxed answer in sentences that differ', () => {
+    const prompt = 'Count the seatings. Use \\boxed{}.';
+    expect(likenessOf('We find $\\boxed{n!}$ ways.', 'That leaves \\boxed{n!} in all.', prompt).finalAnswer).toBe(1);
+  });
+
   it("does not count the question's own words", () => {
     const prompt = 'who wrote the novel emma';
     expect(likenessOf('Jane Austen wrote the novel Emma.', 'Jane Austen', prompt).newWords).toBe(1);

@@ -132,11 +132,15 @@ describe('grading against a label', () => {
     ['Nine are sold at two each, all told. The answer is 18 eggs.', '18', true],
     ['{"analysis": "It is on the Seine", "answer": "paris"}', 'Paris', true],
     ['18', '$18', true],
+    ['We can seat them in $\\boxed{n+1}$ ways.', 'n+1', true],
+    ['\\boxed{18} million', '18', false],
     ['18 kg', '18 lb', false],
     ['18 million', '18', false],
     ['Not 18', '18', false],
   ])('%j for %j is %s', (reply, label, expected) => {
-    expect(givesExpected(createDiversity().read(text(reply), { messages }), label, { messages })).toBe(expected);
+    const request = { messages: [{ role: 'user', content: 'Solve it. You may use \\boxed{}.' }] };
+    const reading = createDiversity().read(text(reply), request);
+    expect(givesExpected({ reply: text(reply), reading, request }, label)).toBe(expected);
   });
 
   it('finds the number that a reply concludes with', () => {

@@ -1,5 +1,5 @@
 import type { LikenessSignal } from '@daa/spec';
-import { conclusionOf, markedAnswerOf, NUMBER } from '../final-answer.ts';
+import { conclusionOf, markedAnswerIn, NUMBER } from '../final-answer.ts';
 import { readAnswer } from '../read-text.ts';
 import { cuesOf } from '../request-cues.ts';
 import { wordsIn } from '../text.ts';
@@ -25,7 +25,7 @@ const finalAnswer: LikenessSignal<string> = {
     if (reading.kind === 'tool-calls' || reading.kind === 'empty') return undefined;
     const cues = cuesOf(request);
     const marked =
-      markedAnswerOf(reading.value, cues) ?? (reading.kind === 'final' && !sourceOf(read) ? reading.value : undefined);
+      markedAnswerIn(read, cues) ?? (reading.kind === 'final' && !sourceOf(read) ? reading.value : undefined);
     if (marked === undefined && (!cues.asksAmount || cues.asksWork || cues.literal)) return undefined;
     const answer = marked ?? conclusionOf(reading.value);
     if (answer.length > MAX_FINAL_LENGTH) return undefined;

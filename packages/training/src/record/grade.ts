@@ -58,7 +58,7 @@ export async function compareWith(
   });
   if (fault) return 'broken';
   const label = labelOf(question);
-  if (label !== undefined && givesExpected(reading, label, request)) return 'same';
+  if (label !== undefined && givesExpected({ reply: answer, reading, request }, label)) return 'same';
   const wanted = await (diversity.readAsync?.(reference, request) ?? diversity.read(reference, request));
   // A label of no tool calls accepts any text.
   if (wanted.kind === 'empty') return reading.kind === 'tool-calls' ? 'broken' : 'same';
