@@ -1,7 +1,8 @@
 // What DAA does not translate reaches the models of the client's own API, and comes back from them.
+import { anthropic } from '@daa/providers/anthropic';
 import { GoogleGenAI } from '@google/genai';
 import { describe, expect, test } from 'vitest';
-import { eventsOf, PROTOCOLS } from './harness.ts';
+import { eventsOf, PROTOCOLS, serve, vendor } from './harness.ts';
 import { ANSWERS, poolOf, wired } from './wire.ts';
 
 const user = (...content) => [{ role: 'user', content }];
@@ -283,4 +284,16 @@ describe("Google's client", () => {
     expect(event.candidates).toMatchObject(chunk.candidates);
     expect(event.daa.costUsd).toBeGreaterThan(0.035);
   });
+});
+
+test("thinking that the arbitrator disowns, as it does a review's, is not sent back", async () => {
+  const server = await vendor(() => ({ text: '42', thinking: 'Hm.' }));
+  const claude = anthropic('claude-opus-5-5', { baseUrl: server.url, apiKey: 'vendor-key' });
+  const generate = async (...call) => ({ ...(await claude.generate(...call)), native: undefined });
+  const { anthropic: client } = await serve({ premium: { ...claude, generate } });
+  const request = { model: 'daa', max_tokens: 100, messages: [{ role: 'user', content: 'Hi' }] };
+  const { content } = await client.messages.create(request);
+  request.messages.push({ role: 'assistant', content }, { role: 'user', content: 'Sure?' });
+  await client.messages.create(request);
+  expect([content.length, server.calls[1].body.messages[1].content]).toEqual([2, [{ type: 'text', text: '42' }]]);
 });

@@ -69,7 +69,7 @@ export async function wired({ config, upstream = [], ...options }) {
   return { sent, ...(await serve({ premium, economy: models.filter((model) => model !== premium), ...options })) };
 }
 
-export const MODELS = {
+const MODELS = {
   claude: { provider: 'anthropic', model: 'claude-opus-5-5' },
   haiku: { provider: 'anthropic', model: 'claude-haiku-5-5' },
   gpt: { provider: 'openai', model: 'gpt-4.1', price: DEAR },

@@ -87,7 +87,8 @@ describe('a refusal is mended, and remembered', () => {
       headers['anthropic-beta'].includes('two') ? { status: 400, error } : 'Sunny.',
     );
     const model = providers.anthropic(server.url);
-    for (const _ of [1, 2]) await model.generate({ ...question, ...claudeWith({ betas: ['one', 'two'] }) });
+    for (let turn = 0; turn < 2; turn++)
+      await model.generate({ ...question, ...claudeWith({ betas: ['one', 'two'] }) });
     expect(server.calls.map(({ headers }) => headers['anthropic-beta'])).toEqual(['one,two', 'one', 'one']);
   });
 
@@ -103,7 +104,7 @@ test('output is cut to the room that a long prompt leaves, for that request alon
     "This model's maximum context length is 65536 tokens. However, you requested 110000 tokens (60000 in the messages, 50000 in the completion).";
   const server = await serve({ status: 400, error: words }, 'Sunny.');
   const model = providers.compatible(server.url);
-  for (const _ of [1, 2]) await model.generate({ ...question, ...limited });
+  for (let turn = 0; turn < 2; turn++) await model.generate({ ...question, ...limited });
   expect(server.calls.map(({ body }) => body.max_tokens)).toEqual([50_000, 5536, 50_000]);
 });
 

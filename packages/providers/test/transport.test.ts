@@ -108,6 +108,18 @@ test.each([
   expect(calls).toBe(attempts);
 });
 
+test.each([
+  ['at once is sent again, unbilled', 0, 3],
+  ['after the model has worked on it is billed, and not sent again', 30_000, 1],
+])("a call that meets a proxy's time-out %s", async (_case, elapsedMs, attempts) => {
+  skipWaits();
+  let now = 0;
+  vi.spyOn(performance, 'now').mockImplementation(() => now);
+  const server = await serve(() => ({ status: 504, error: `Gave up at ${(now += elapsedMs)}` }));
+  const error = await failureOf(providers.anthropic(server.url).generate(question));
+  expect([error.usage !== undefined, server.calls.length]).toEqual([attempts === 1, attempts]);
+});
+
 test.each(Object.keys(providers))(
   '%s bills a stream that is accepted and then drops before its first event',
   async (name) => {

@@ -26,7 +26,7 @@ const STATUSES: Record<number, string> = {
   504: 'DEADLINE_EXCEEDED',
 };
 
-export function googleError({ status, code, message: cause, retryAfterSeconds }: Fault): { error: object } {
+function googleError({ status, code, message: cause, retryAfterSeconds }: Fault): { error: object } {
   const message = code === 'context_length_exceeded' ? `The input token count exceeds the maximum: ${cause}` : cause;
   const name = STATUSES[status] ?? (status < 500 ? 'INVALID_ARGUMENT' : 'INTERNAL');
   const retry = { '@type': 'type.googleapis.com/google.rpc.RetryInfo', retryDelay: `${retryAfterSeconds}s` };

@@ -10,11 +10,18 @@ import {
   type ModelRequest,
   type NativeTurn,
 } from '@daa/spec';
+import { relayed } from '../protocols/protocol.ts';
 import type { Memory } from './stores.ts';
 
 export async function rememberNativeTurn(request: ModelRequest, answer: Answer, memory: Memory): Promise<void> {
-  if (answer.native)
-    await memory.set(keyOf(turnAsSent(answer), request.messages.at(-1)), JSON.stringify(answer.native));
+  const native = answer.native ?? disownedTurn(request, answer);
+  if (native) await memory.set(keyOf(turnAsSent(answer), request.messages.at(-1)), JSON.stringify(native));
+}
+
+/** A review's thinking reaches the client, but is bound to a prompt that is not in the history. No model may get it back. */
+function disownedTurn({ source }: ModelRequest, answer: Answer): NativeTurn | undefined {
+  const blocks = relayed(answer, 'block');
+  return source && blocks.length > 0 ? { api: source.api, model: '', blocks } : undefined;
 }
 
 /** A client of the vendor's own API is given each block of text apart, and sends them back so. */
