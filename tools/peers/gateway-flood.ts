@@ -1,13 +1,15 @@
-// The gateway's memory and its /health under 100 large or deeply nested bodies at once. Needs Linux.
+// The gateway's memory and its /health under 100 large or deeply nested bodies at once. Needs Linux and curl.
 // Usage: node tools/peers/gateway-flood.ts [--only valid]
+import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { parseArgs } from 'node:util';
+import { parseArgs, promisify } from 'node:util';
 import { startDaa } from './gateway/peers.ts';
 import { startUpstream } from './gateway/rig.ts';
 
 const AT_ONCE = 100;
+const CURL_FLAGS = ['-sf', '--noproxy', '*', '-o', '/dev/null', '-w', '%{time_total}'];
 const SIZE = 30 * 2 ** 20;
 const { values: flags } = parseArgs({ options: { only: { type: 'string', default: '' } } });
 
@@ -49,9 +51,9 @@ for (const [name, make] of Object.entries(BODIES).filter(([name]) => name.includ
   const posts = Array.from({ length: AT_ONCE }, () => post(gateway.url, body, name.includes('no stated length')));
   const replies = Promise.all(posts).finally(() => (flooding = false));
   for (; flooding; await sleep(20)) {
-    const start = performance.now();
-    await (await fetch(`${gateway.url}/health`)).text();
-    slowestMs = Math.max(slowestMs, performance.now() - start);
+    // Timed in a process of its own, as this one is busy sending.
+    const { stdout } = await promisify(execFile)('curl', [...CURL_FLAGS, `${gateway.url}/health`]);
+    slowestMs = Math.max(slowestMs, Number(stdout) * 1000);
   }
   const counts = [...Map.groupBy(await replies, String)].map(([status, { length }]) => `${length} x ${status}`);
   const peakKb = Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${gateway.pid}/status`, 'utf8'))![1]);
