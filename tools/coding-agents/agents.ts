@@ -14,7 +14,8 @@ export interface Agent {
   /** A user's own settings, under the home folder. `daa exec` must leave them as they are. */
   settings: { path: string; text: string };
   read(path: string): ToolCall;
-  shell(command: string): ToolCall;
+  /** Each model words a description in its own way. */
+  shell(command: string, description: string): ToolCall;
 }
 
 const CODEX_SETTINGS = `check_for_update_on_startup = false
@@ -45,7 +46,7 @@ export const AGENTS: Record<string, Agent> = {
     env: { CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1', DISABLE_TELEMETRY: '1', DISABLE_AUTOUPDATER: '1' },
     settings: { path: '.claude/settings.json', text: '{"includeCoAuthoredBy": false}\n' },
     read: (path) => ({ name: 'Read', arguments: { file_path: path } }),
-    shell: (command) => ({ name: 'Bash', arguments: { command } }),
+    shell: (command, description) => ({ name: 'Bash', arguments: { command, description } }),
   },
   codex: {
     package: '@openai/codex@0.177.4',
@@ -72,6 +73,6 @@ export const AGENTS: Record<string, Agent> = {
       text: '{"$schema": "https://opencode.ai/config.json", "model": "anthropic/claude-opus-5-5", "share": "disabled"}\n',
     },
     read: (filePath) => ({ name: 'read', arguments: { filePath } }),
-    shell: (command) => ({ name: 'bash', arguments: { command, description: 'Run a command' } }),
+    shell: (command, description) => ({ name: 'bash', arguments: { command, description } }),
   },
 };

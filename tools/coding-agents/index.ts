@@ -21,11 +21,12 @@ const { values: flags, positionals } = parseArgs({
 const programs = join(flags.install, 'node_modules/.bin');
 
 /** Each step is taken only once the result of the one before has come back. */
-function nextStep(agent: Agent, project: string, { body }: VendorCall): VendorReply {
+function nextStep(agent: Agent, project: string, { body, model }: VendorCall): VendorReply {
   const sent = JSON.stringify(body);
   if (!body.tools) return 'A short title';
   if (!sent.includes('marmalade')) return { toolCalls: [agent.read(join(project, 'word.txt'))] };
-  if (!sent.includes('tr a-z')) return { toolCalls: [agent.shell('tr a-z A-Z < word.txt > loud.txt')] };
+  if (!sent.includes('tr a-z'))
+    return { toolCalls: [agent.shell('tr a-z A-Z < word.txt > loud.txt', `As ${model} puts it`)] };
   if (!sent.includes('MARMALADE')) return { toolCalls: [agent.read(join(project, 'loud.txt'))] };
   return 'The word is in loud.txt.';
 }

@@ -5,6 +5,7 @@ import { scratchFolder } from '@daa/test-support';
 import { runDaa, spawnDaa } from '@daa/test-support/cli';
 import { expect, test } from 'vitest';
 import { launchFor } from '../src/commands/exec/launch.ts';
+import { loadConfig } from '../src/config/load.ts';
 
 const URL = 'http://127.0.0.1:1234';
 // The premium model also leaves an error to be thrown where no request can catch it.
@@ -69,6 +70,16 @@ test('passes a signal on, and ends as the program did', async () => {
     child.kill(signal);
   }
   expect(await once(child, 'exit')).toEqual([143, null]);
+});
+
+test("lays the configuration's tool settings over the usual agents', unless a policy is set", async () => {
+  const toolsWith = async (fields) => {
+    const path = join(scratchFolder(), 'daa.config.mjs');
+    writeFileSync(path, CONFIG.replace("premium: 'big',", `$& tools: { Read: { readOnly: false } }, ${fields}`));
+    return (await loadConfig(path, { policy: false, forCodingAgent: true })).options.tools;
+  };
+  expect(await toolsWith('')).toMatchObject({ Read: { readOnly: false }, Bash: { ignore: ['description'] } });
+  expect(await toolsWith("policy: 'policy.json',")).toEqual({ Read: { readOnly: false } });
 });
 
 test('names a program that is missing', async () => {

@@ -1,5 +1,6 @@
 import {
   commandVerifier,
+  codingAgentTools,
   decisionLog,
   hybridPolicy,
   judgeVerifier,
@@ -7,6 +8,7 @@ import {
   schemaVerifier,
   verifyPolicy,
 } from '@daa/core';
+import type { GatewaySettings } from '@daa/gateway';
 import { validate } from '@daa/io';
 import { InputError, type ArbitratorOptions, type Model, type Verifier } from '@daa/spec';
 import type { Grader } from '@daa/training';
@@ -28,13 +30,15 @@ export interface LoadedConfig {
 
 /**
  * With `policy: false` the policy file is left unread, so it need not exist yet. With `needsKeys: false` only the
- * models that may judge need their keys.
+ * models that may judge need their keys. `forCodingAgent` lays the configuration's `tools` over the usual agents'.
  */
 export async function loadConfig(
   path: string,
-  { policy: readPolicy = true, needsKeys = true } = {},
+  { policy: readPolicy = true, needsKeys = true, forCodingAgent = false } = {},
 ): Promise<LoadedConfig> {
   const config = validate(configSchema, await readConfigFile(path), path);
+  if (forCodingAgent && !hasFixedComparison(config))
+    config.tools = { ...codingAgentTools, ...config.tools } as Config['tools'];
   const {
     premium: premiumName,
     models: entries,
@@ -93,6 +97,12 @@ export async function withPolicy({ options, policyPath }: LoadedConfig): Promise
   if (policyPath === undefined) return options;
   const policy = await loadPolicy(policyPath);
   return { ...options, policy, encoder: options.encoder ?? (await encoderFor(policy.pins?.encoder)) };
+}
+
+/** A trained policy holds only for the comparison that it was trained with, and a user's own takes no settings. */
+function hasFixedComparison({ diversity, policy, gateway }: Pick<Config, 'diversity' | 'policy' | 'gateway'>): boolean {
+  const routes = Object.values((gateway as GatewaySettings | undefined)?.routes ?? {});
+  return Boolean(diversity ?? policy) || routes.some((route) => route?.policy);
 }
 
 function verifierFrom(setting: Config['verifier'], judge: Model, path: string): Verifier | undefined {

@@ -7,7 +7,7 @@ import { withOwnGateway } from './own-gateway.ts';
 import { runProgram } from './run-program.ts';
 
 export async function exec(command: string[], flags: ExecFlags): Promise<void> {
-  const config = await loadConfig(flags.config, { policy: false });
+  const config = await loadConfig(flags.config, { policy: false, forCodingAgent: true });
   const { check } = flags;
   if (check !== undefined)
     return (await import('./check/action.ts')).execWithCheck(command, { ...flags, check }, config);
