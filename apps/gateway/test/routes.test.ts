@@ -38,12 +38,16 @@ test.each([
   expect(mode === 'pass-through' ? headers.get('x-daa-model') : mode).toBe(expected);
 });
 
-test('each route has its own pool and policy, and patterns are not listed as models', async () => {
+test('each route has its own pool, policy and bound, and patterns are not listed as models', async () => {
   const folder = scratchFolder();
   writeFileSync(join(folder, 'careful.json'), JSON.stringify(premiumOnlyFile('big')));
   const models = pool('premium', 'first', 'second');
-  const routes = { quick: { premium: 'small', economy: [] }, careful: { policy: 'careful.json' } };
-  const { ask, openai } = await serve({ ...models, folder, gateway: { routes, aliases: { 'fast-*': 'quick' } } });
+  const routes = { quick: { premium: 'small', economy: [] }, careful: { policy: 'careful.json', maxLoss: 0.005 } };
+  const { ask, metric, openai } = await serve({
+    ...models,
+    folder,
+    gateway: { routes, aliases: { 'fast-*': 'quick' } },
+  });
   const served = async (model) => {
     const { headers } = await ask('Hi', { model });
     return [headers.get('x-daa-mode'), headers.get('x-daa-model')];
@@ -51,6 +55,9 @@ test('each route has its own pool and policy, and patterns are not listed as mod
   expect(await served('fast-1')).toEqual(['untrained', 'small']);
   expect(models.premium.requests).toEqual([]);
   expect(await served('careful')).toEqual(['policy', 'big']);
+  expect([await metric('daa_max_loss{route="careful"'), await metric('daa_max_loss{route="daa"')]).toEqual([
+    0.005, 0.02,
+  ]);
   expect(await served('daa')).toEqual(['untrained', 'big']);
   expect((await openai.models.list()).data.map(({ id }) => id)).toEqual([
     'daa',

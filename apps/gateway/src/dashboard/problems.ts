@@ -2,7 +2,7 @@ import { callout, html, isolate, type Content } from '@daa/report';
 import type { Service } from '../service.ts';
 import type { Entry } from '../state/books.ts';
 import { countsOf, section } from './parts.ts';
-import { count, counted, problemInWords, timeOf } from './words.ts';
+import { count, problemInWords, timeOf } from './words.ts';
 
 /** What is wrong right now, and what to do about it. */
 export function alerts({ observer, stores, books }: Service, entries: Entry[]): Content {
@@ -10,7 +10,7 @@ export function alerts({ observer, stores, books }: Service, entries: Entry[]): 
     callout(
       'bad',
       `${isolate(model)} is failing: ${problemInWords(error)}.`,
-      `${counted(calls, 'call')} in a row failed on this replica, starting at ${timeOf(since)}.`,
+      `Every call to it from this process has failed since ${timeOf(since)}: ${count(calls)} so far.`,
       html`<code>daa doctor</code> checks each model's address and key.`,
     ),
   );
