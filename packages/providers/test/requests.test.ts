@@ -47,3 +47,26 @@ test('thinking that a client turned off is off at other vendors too', async () =
   await providers.responses(server.url).generate(messagesRequestOf({ messages, thinking: { type: 'disabled' } }));
   expect(server.calls[0].body.reasoning).toEqual({ effort: 'none' });
 });
+
+test("a Gemini client's level of thinking becomes a budget for a model that has no levels", async () => {
+  const refusal = { status: 400, error: 'Thinking level is not supported for this model.' };
+  const server = await serve(refusal, 'Sunny.');
+  const generationConfig = { thinkingConfig: { thinkingLevel: 'LOW' } };
+  const request = geminiRequestOf({ contents: { parts: { text: 'Hi' } }, generationConfig });
+  await providers.genai(server.url, {}, 'gemini-2.5-flash').generate(request);
+  expect(server.calls[1].body.generationConfig.thinkingConfig).toEqual({ thinkingBudget: 1024 });
+});
+
+test('a cache mark on the whole request still caches through OpenRouter', async () => {
+  const server = await serve('Sunny.');
+  const request = messagesRequestOf({ system: 'Rules. '.repeat(1000), messages, cache_control: { type: 'ephemeral' } });
+  await providers.compatible(server.url, {}, 'anthropic/claude-opus-5.5').generate(request);
+  expect(sent(server)).toContain('cache_control');
+});
+
+test('what local servers take is not refused', () => {
+  const turn = { role: 'assistant', tool_calls: [{ id: 'a', function: { name: 'read', arguments: { path: 'a' } } }] };
+  const request = chatRequestOf({ messages: [turn], max_tokens: -1, temperature: 3 });
+  expect([request.maxOutputTokens, request.temperature]).toEqual([undefined, 3]);
+  expect(request.messages[0].tool_calls[0].function.arguments).toBe('{"path":"a"}');
+});

@@ -4,6 +4,7 @@ import {
   cacheMarksOf,
   estimatePromptTokens,
   textOf,
+  type Api,
   type CacheControl,
   type ContentPart,
   type Message,
@@ -42,9 +43,10 @@ export class CacheMarker {
   #openingsInARow = 0;
 
   /** `handed` is the request as this model is sent it. One with marks of its own keeps them. */
-  mark(request: ModelRequest, handed: ModelRequest): ModelRequest {
+  mark(request: ModelRequest, handed: ModelRequest, api: Api): ModelRequest {
     if (!isLongEnough(handed)) return handed;
-    const given = cacheMarksOf(handed);
+    // A mark on the whole request counts only through the API that it was written for.
+    const given = cacheMarksOf({ ...handed, vendorFields: { anthropic: handed.vendorFields?.[api] } });
     const messages = [...handed.messages];
     let { tools } = handed;
     if (given.length === 0) {

@@ -12,7 +12,7 @@ export interface Refusal {
 
 /** Tells a refusal of a feature from one of a wrong value, which is the caller's to mend. */
 const UNSUPPORTED =
-  /unsupported|(not|n't) (be |yet |currently )?(support|allow|permit|enabled|compatible|available|implemented|accept)|unavailable|deprecated|unknown|unrecognized|unexpected|extra.(inputs|forbidden)|cannot (both|be used)|must contain the word|may (only|not) be|only .{0,40}(allowed|supported)|must be verified|no endpoints found|requires? /i;
+  /unsupported|(not|n't) (be |yet |currently )?(support|allow|permit|enabled|compatible|available|implemented|accept)|unavailable|deprecated|unknown|unrecognized|unexpected|extra.(inputs|forbidden)|cannot (both|be used)|must contain the word|may (only|not) be|only .{0,40}(allowed|supported)|must be (verified|unset)|no endpoints found|requires? /i;
 
 /** In order: the first that a message matches, and that changes the request, is tried. */
 const RULES: [feature: Feature, names: RegExp, onlyIfUnsupported?: true][] = [
@@ -80,7 +80,10 @@ export function* remediesFor(refusal: Refusal): Generator<Feature[]> {
   yield outputLimit(refusal);
   for (const [feature, names, onlyIfUnsupported] of RULES)
     if (names.test(message) && (isUnsupported || !onlyIfUnsupported)) yield [feature];
-  yield* efforts(refusal, isUnsupported);
+  // A Gemini client's own settings for thinking stand in place of the effort, and so must go with it.
+  const ownThinking: Feature[] = refusal.api === 'google' && NAMES_EFFORT.test(message) ? ['field:thinkingConfig'] : [];
+  yield ownThinking;
+  for (const features of efforts(refusal, isUnsupported)) yield [...ownThinking, ...features];
   yield betas(refusal);
   if (isUnsupported) yield* fields(refusal);
   if (/signature|thinking|encrypted|reasoning|not persisted/i.test(message)) yield ['nativeTurns'];

@@ -83,7 +83,7 @@ export class Translator {
     });
     handed.maxOutputTokens &&= Math.min(handed.maxOutputTokens, capabilities.maxOutputTokens ?? Infinity);
     const addsMarks = this.#settings.cacheMarks !== false && !without.has('addedMarks');
-    if (addsMarks && (api === 'anthropic' || isClaude(modelId))) handed = this.#marker.mark(given, handed);
+    if (addsMarks && (api === 'anthropic' || isClaude(modelId))) handed = this.#marker.mark(given, handed, api);
     const reduced = leaveOut(handed, without, api);
     const body = adapter.encode(reduced, { stream: stream && !without.has('stream'), without });
     const isSameProtocol = request.source?.api.split('-')[0] === api.split('-')[0];

@@ -86,7 +86,10 @@ function encodeMessage(message: Message, style: Style): Json {
 
 function encodeOwnFields(message: Message, style: Style): Json {
   const name = 'name' in message && !style.without.has('names') ? message.name : undefined;
-  if (message.role === 'assistant') return { ...encodeTurn(message, style), name };
+  if (message.role === 'assistant') {
+    const isMarked = style.hasMarks && partsOf(message).some((part) => part.cache_control);
+    return { ...encodeTurn(message, style), ...(isMarked && { content: encodeContent(message, style) }), name };
+  }
   const content = encodeContent(message, style);
   if (message.role === 'tool') return { role: 'tool', tool_call_id: message.tool_call_id, content };
   // Few servers know the role "developer", and OpenAI reads "system" as the same.

@@ -16,11 +16,10 @@ import {
   kinds,
   optionalText,
   present,
-  temperature,
+  sampling,
   textOr,
   tokenLimit,
   toolMode,
-  topP,
   unlessEmpty,
 } from './fields.ts';
 
@@ -33,7 +32,10 @@ const content = textOr(kinds('type', [textPart, imagePart]));
 const functionCall = z.looseObject({
   id: z.string(),
   type: z.literal('function').nullish(),
-  function: z.object({ name: z.string(), arguments: z.string().default('{}') }),
+  function: z.object({
+    name: z.string(),
+    arguments: z.union([z.string(), jsonObject.transform((input) => JSON.stringify(input))]).default('{}'),
+  }),
   index: ignored,
   extra_content: ignored,
   ...marked,
@@ -93,14 +95,15 @@ const chatRequest = z.looseObject({
     z.object({ type: z.enum(['text', 'json_object']), schema: jsonObject.nullish() }),
     z.object({ type: z.literal('json_schema'), json_schema: z.object(jsonSchemaFields) }),
   ]).nullish(),
-  max_tokens: tokenLimit.nullish(),
+  // Local servers take -1 for no limit.
+  max_tokens: z.preprocess((limit) => (limit === -1 ? null : limit), tokenLimit.nullish()),
   max_completion_tokens: tokenLimit.nullish(),
   // llama.cpp's own name for the limit. Passed on, it would override the one that a budget sets.
   n_predict: z.int().nullish(),
   stop: textOr(z.string()).nullish(),
   reasoning_effort: optionalText,
-  temperature,
-  top_p: topP,
+  temperature: sampling,
+  top_p: sampling,
 });
 
 /** Reads the body of a request to OpenAI's Chat Completions. */

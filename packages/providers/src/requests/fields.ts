@@ -8,8 +8,8 @@ export const jsonObject = z.record(z.string(), z.unknown());
 export const flag = z.boolean().nullish();
 export const optionalText = z.string().nullish();
 export const tokenLimit = z.int().positive();
-export const temperature = z.number().min(0).max(2).nullish();
-export const topP = z.number().min(0).max(1).nullish();
+/** Its range is the vendor's to judge. */
+export const sampling = z.number().nullish();
 export const cacheControl = z
   .custom<CacheControl>((value) => isRecord(value) && typeof value.type === 'string', 'expected an object with a type')
   .nullish();

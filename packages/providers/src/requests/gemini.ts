@@ -11,9 +11,8 @@ import {
   jsonObject,
   optionalText,
   present,
-  temperature,
+  sampling,
   tokenLimit,
-  topP,
   unlessEmpty,
 } from './fields.ts';
 import { camelCased, jsonSchemaOf } from './gemini-schema.ts';
@@ -54,8 +53,8 @@ const toolConfig = fields({
 });
 const generationConfig = fields({
   maxOutputTokens: tokenLimit.nullish(),
-  temperature,
-  topP,
+  temperature: sampling,
+  topP: sampling,
   stopSequences: z.array(z.string()).nullish(),
   responseMimeType: optionalText,
   responseSchema: jsonObject.nullish(),

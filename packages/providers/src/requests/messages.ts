@@ -14,10 +14,9 @@ import {
   kinds,
   optionalText,
   present,
-  temperature,
+  sampling,
   textOr,
   tokenLimit,
-  topP,
   unlessEmpty,
 } from './fields.ts';
 
@@ -86,8 +85,8 @@ const messagesRequest = z.looseObject({
   stop_sequences: z.array(z.string()).nullish(),
   output_config: outputConfig.nullish(),
   output_format: outputFormat,
-  temperature,
-  top_p: topP,
+  temperature: sampling,
+  top_p: sampling,
 });
 
 /** Claude Code opens its system prompt with this line, which changes at each request and would spoil every cache. */

@@ -10,11 +10,10 @@ import {
   kinds,
   optionalText,
   present,
-  temperature,
+  sampling,
   textOr,
   tokenLimit,
   toolMode,
-  topP,
   unlessEmpty,
 } from './fields.ts';
 import { inputItem, messagesOf } from './responses-items.ts';
@@ -45,8 +44,8 @@ const responsesRequest = z.looseObject({
   reasoning: reasoning.nullish(),
   max_output_tokens: tokenLimit.nullish(),
   include: z.array(z.string()).nullish(),
-  temperature,
-  top_p: topP,
+  temperature: sampling,
+  top_p: sampling,
 });
 
 /** Reads the body of a request to OpenAI's Responses, whose `input` must hold the whole conversation. */
