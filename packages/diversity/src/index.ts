@@ -4,4 +4,4 @@ export { createDiversity, diversityWith, type DiversityOptions, type Extractor }
 export { concludesWith, givesExpected } from './expected.ts';
 export { comparabilityNote, inferAnswerFormat } from './infer-format.ts';
 export { gradedDivergence, jensenShannon } from './jensen-shannon.ts';
-export { likeness, overallLikeness, profileOf, signalsOf, type Profile } from './likeness/likeness.ts';
+export { likeness, profileOf, signalsOf, type Profile } from './likeness/likeness.ts';

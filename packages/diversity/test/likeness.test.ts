@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { createDiversity, gradedDivergence, likeness, overallLikeness, profileOf, signalsOf } from '../src/index.ts';
+import { createDiversity, gradedDivergence, likeness, profileOf, signalsOf } from '../src/index.ts';
 
 function likenessOf(first, second, prompt = 'Help.', diversity = createDiversity()) {
   const request = { messages: [{ role: 'user', content: prompt }] };
@@ -55,7 +55,6 @@ describe('likeness', () => {
   it('says nothing of open prose', () => {
     const essay = 'The committee met and talked at length about the bridge. '.repeat(30);
     expect(Object.values(likenessOf(essay, essay)).filter((value) => value !== undefined)).toEqual([]);
-    expect(overallLikeness([undefined])).toBe(0);
   });
 
   it("takes a user's signal, and refuses a value out of range", () => {

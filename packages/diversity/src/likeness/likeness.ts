@@ -21,9 +21,3 @@ export function likeness(signals: readonly LikenessSignal[], first: Profile, sec
     throw new InputError(`The signal "${signal.name}" gave ${value}, but a likeness is from 0 to 1`);
   });
 }
-
-/** The mean of the signals that apply, or 0 when none does. */
-export function overallLikeness(values: readonly (number | undefined)[]): number {
-  const known = values.filter((value) => value !== undefined);
-  return known.reduce((sum, value) => sum + value, 0) / Math.max(1, known.length);
-}

@@ -49,6 +49,7 @@ export function adviceOn({ recommendation, startCostShare = 1, premium, question
     : [];
   const [goal, start] = [formatSaving(setting.costShare.value), formatSaving(Math.min(1, startCostShare))];
   const startsDearer = startCostShare > setting.costShare.high;
+  const rising = startCostShare < 1 ? `${start} at once, rising towards ${goal}` : `up to ${goal} as audits allow`;
   const atFirst =
     startCostShare < 1
       ? `The policy that daa train certifies from these questions saves ${start} from the first request.`
@@ -71,9 +72,7 @@ export function adviceOn({ recommendation, startCostShare = 1, premium, question
     case 'route':
       return {
         tone: 'good',
-        headline: startsDearer
-          ? `Route with DAA: save ${start} at once, rising towards ${goal}`
-          : `Route with DAA, and save ${goal}`,
+        headline: `Route with DAA, and save ${startsDearer ? rising : goal}`,
         reasons: [
           `Against ${name} alone, the recommended setting saves ${outcome(setting)}. That is within the ${bound} allowed.`,
           inService,
