@@ -101,7 +101,7 @@ async function latency(): Promise<void> {
     });
   }
   console.log(
-    'Latency against one direct call. Arbitration encodes, holds a budget and asks two cheap models in turn.',
+    'Latency against one direct call. Arbitration encodes, holds a budget and asks two cheap models. Audits are off.',
   );
   console.table(rows);
 }

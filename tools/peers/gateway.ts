@@ -8,7 +8,7 @@ import { BENCHMARK_KEY, contenders, PROVIDERS, type Contender, type Provider } f
 import { scratchFile, startUpstream, type Running } from './gateway/rig.ts';
 
 const CONNECTIONS = 32;
-const WARM_UP_REQUESTS = 4000;
+const WARM_UP_REQUESTS = 10_000;
 const TICKS_PER_SECOND = Number(execFileSync('getconf', ['CLK_TCK']));
 const anything = { type: 'string', default: '' } as const;
 const { values: flags } = parseArgs({

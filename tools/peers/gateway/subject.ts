@@ -47,4 +47,5 @@ await startGateway({
   // The default policy, made to wait for an encoding of the history as a trained one does.
   policy: { ...agreementPolicy(), pins: { encoder: (encoder.quick ?? encoder).id } },
   budget: { totalUsd: 1e6 },
+  audit: { sampleRate: 0 },
 });
