@@ -13,12 +13,14 @@ import pLimit from 'p-limit';
 import { root } from '../release/workspaces.ts';
 import { createProject, save } from './examples/project.ts';
 import { reply } from './examples/simulation.ts';
-import { blocksOf, manual } from './pages.ts';
+import { blocksOf, manual, type Block } from './pages.ts';
 
 const GATEWAY_PORT = '8787';
+const DECLARATION =
+  /^(?:export )?(?:import(?: type)?|const|let|class|(?:async )?function) (\{[^}]*\}|\[[^\]]*\]|\w+)/gm;
 const PAGE_TIMEOUT_MS = 300_000;
 const LEAVES_THE_MACHINE =
-  /\b(npm (ci|i|install|start|test)|npx|pip|docker|git clone)\b|\b(curl|wget) .*https?:\/\/(?!127\.0\.0\.1|localhost)/;
+  /\b(npm (ci|i|install|start|test)|daa data get|npx|pip|docker|git clone)\b|\b(curl|wget) .*https?:\/\/(?!127\.0\.0\.1|localhost)/;
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
@@ -33,12 +35,25 @@ async function freePort(): Promise<number> {
   return port;
 }
 
+/** A block of TypeScript continues the one before it, unless it declares a name anew. Each program is keyed by its last block. */
+function programsOf(blocks: readonly Block[]): Map<number, string> {
+  const programs = new Map<number, string>();
+  let [last, declared] = [-1, new Set<string>()];
+  for (const [index, { language, file, code }] of blocks.entries()) {
+    if (language !== 'ts' || file) continue;
+    const names = [...code.matchAll(DECLARATION)].flatMap(([, list]) => list!.match(/(?!type\b|as\b)\b\w+/g) ?? []);
+    const continues = !names.some((name) => declared.has(name));
+    programs.set(index, `${continues ? (programs.get(last) ?? '') : ''}${code}\n`);
+    if (continues) programs.delete(last);
+    [last, declared] = [index, new Set([...(continues ? declared : []), ...names])];
+  }
+  return programs;
+}
+
 /** One shell script for the page, so that variables and a running gateway last from block to block. */
 function scriptOf(page: string, folder: string, localise: (code: string) => string): string[] {
   const blocks = blocksOf(page).filter(({ excuse }) => excuse === undefined);
-  const continues = (index: number): boolean =>
-    blocks[index]?.language === 'ts' && !blocks[index].file && !/^import /m.test(blocks[index].code);
-  let program = '';
+  const programs = programsOf(blocks);
   return blocks.flatMap(({ language, file, code }, index) => {
     const title = `echo; echo ${JSON.stringify(`--- ${page}, block ${index + 1}: ${code.split('\n')[0]!.replace(/[$`!]/g, '')}`)}`;
     if (file) {
@@ -50,11 +65,9 @@ function scriptOf(page: string, folder: string, localise: (code: string) => stri
     // `daa init` is shown to a reader who has no configuration yet.
     if (language === 'sh')
       return [title, ...(/^daa init\b/m.test(code) ? ['rm -f daa.config.json'] : []), localise(code)];
-    if (language !== 'ts') return [];
-    program = `${continues(index) ? program : ''}${localise(code)}\n`;
-    const next = blocks.findIndex((block, later) => later > index && block.language === 'ts' && !block.file);
-    if (continues(next)) return [];
-    save(folder, `block-${index + 1}.ts`, program);
+    const program = programs.get(index);
+    if (program === undefined) return [];
+    save(folder, `block-${index + 1}.ts`, localise(program));
     return [title, `node block-${index + 1}.ts`];
   });
 }
