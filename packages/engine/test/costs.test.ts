@@ -157,6 +157,24 @@ describe('budgets', () => {
     expect(Math.min(...big.requests.map(({ maxOutputTokens }) => maxOutputTokens))).toBeGreaterThanOrEqual(2048);
   });
 
+  test("a vendor's paid tools are limited to the uses that are held for, and their fees are in the hold", async () => {
+    const search = { type: 'web_search_20250305', name: 'web_search' };
+    const vendorFields = {
+      anthropic: { tools: [search] },
+      'openai-responses': { tools: [{ type: 'image_generation' }] },
+    };
+    const request = { messages: [user('Hi')], maxOutputTokens: 10, vendorFields };
+    const { engine, big } = pool({ economy: [] });
+    await engine.step(request);
+    await engine.step(request, { budget: memoryBudget(5) });
+    expect(big.requests[0].vendorFields).toBe(vendorFields);
+    expect(big.requests[1].vendorFields).toMatchObject({
+      anthropic: { tools: [{ ...search, max_uses: 5 }] },
+      'openai-responses': { max_tool_calls: 5 },
+    });
+    await expect(engine.step(request, { budget: memoryBudget(1) })).rejects.toMatchObject({ code: 'budget-exceeded' });
+  });
+
   test('without a budget no limit is invented', async () => {
     const { engine, a } = pool();
     await engine.step('Hi');

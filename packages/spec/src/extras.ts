@@ -88,3 +88,20 @@ export function worstExtrasOf({ messages, vendorFields = {} }: ModelRequest): Wo
   }
   return extras;
 }
+
+/** Limits a vendor's paid tools to the uses that a budget holds for, where the request does not and the API can. */
+export function withToolUsesLimited(request: ModelRequest): ModelRequest {
+  if (!request.vendorFields) return request;
+  const vendorFields = { ...request.vendorFields };
+  const { anthropic, 'openai-responses': responses } = vendorFields;
+  const toolsOf = (fields: Fields | undefined): Fields[] => [fields?.tools ?? []].flat() as Fields[];
+  const isSearch = ({ type }: Fields): boolean => String(type).startsWith('web_search');
+  if (toolsOf(anthropic).some(isSearch)) {
+    const limited = (tool: Fields): Fields =>
+      isSearch(tool) ? { ...tool, max_uses: tool.max_uses ?? USES_HELD } : tool;
+    vendorFields.anthropic = { ...anthropic, tools: toolsOf(anthropic).map(limited) };
+  }
+  if (toolsOf(responses).some(({ type }) => toolFeeUsd(String(type)) > 0))
+    vendorFields['openai-responses'] = { ...responses, max_tool_calls: responses!.max_tool_calls ?? USES_HELD };
+  return { ...request, vendorFields };
+}

@@ -4,6 +4,7 @@ import {
   errorMessage,
   ModelError,
   usageOf,
+  withToolUsesLimited,
   type Answer,
   type CallRecord,
   type Delta,
@@ -106,7 +107,7 @@ export class Caller {
     const { model, prompt, purpose, sample, onDelta, timeoutMs } = call;
     const record: CallRecord = { model: model.name, purpose, usage: usageOf(), costUsd: 0 };
     this.calls.push(record);
-    let { request } = prompt;
+    let request = this.#wallet.capped ? withToolUsesLimited(prompt.request) : prompt.request;
     if (outputTokens !== request.maxOutputTokens) {
       request = { ...request, maxOutputTokens: outputTokens };
       record.clampedOutputTokens = outputTokens;
