@@ -14,6 +14,8 @@ import { defineTrain } from './commands/train/define.ts';
 import { defineImport } from './commands/import/define.ts';
 import { defineInit } from './commands/init/define.ts';
 import { definePaper } from './commands/paper/define.ts';
+import { defineReview } from './commands/review/define.ts';
+import { defineStatus } from './commands/status/define.ts';
 import { defineServe } from './commands/serve/define.ts';
 import { defineSim } from './commands/sim/define.ts';
 
@@ -37,6 +39,8 @@ export function createProgram(): Command {
     defineTrain,
     defineEval,
     defineServe,
+    defineStatus,
+    defineReview,
     defineExec,
     defineData,
     defineBench,

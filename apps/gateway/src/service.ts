@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import { createArbitrator, memoryWarmth } from '@daa/core';
 import type { ArbitratorOptions, Model } from '@daa/spec';
 import { Activity } from './activity.ts';
@@ -13,7 +12,7 @@ import { planRoutes } from './route-plans.ts';
 import { readSettings, type Allowance, type Log } from './settings.ts';
 import { Books } from './state/books.ts';
 import { Budgets } from './state/budgets.ts';
-import { localStores } from './state/local.ts';
+import { openStores } from './state/open.ts';
 
 /** The parts that the endpoints share. */
 export interface Service extends RouteContext {
@@ -49,9 +48,7 @@ export async function createService(options: GatewayOptions & { host: string }):
   const { clock = Date.now } = given;
   const settings = readSettings(gateway);
   const access = new Access(settings.keys, environment, host);
-  const stores = redisUrl
-    ? await (await import('./state/redis.ts')).redisStores(redisUrl, settings, log)
-    : localStores(resolve(folder, settings.stateFolder, 'ledger.db'), settings);
+  const stores = await openStores(settings, folder, redisUrl, log);
   try {
     // The arbitrator would keep the total in memory. The ledger makes it last, and shares it.
     const { totalUsd, ...budget } = given.budget ?? {};

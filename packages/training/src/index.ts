@@ -26,3 +26,4 @@ export {
 } from '@daa/router/fit';
 export * from './runs/index.ts';
 export * from './import/index.ts';
+export { splitForStream, streamRecording, type StreamOptions, type StreamResult } from './stream/stream.ts';

@@ -26,6 +26,9 @@ import { evaluateRuns } from './runs.ts';
 const DEFAULT_REPORT = 'daa-report.html';
 
 export async function evaluate(recording: string, flags: EvalFlags): Promise<void> {
+  if (flags.stream !== undefined) return (await import('./stream.ts')).stream(recording, flags.stream, flags);
+  if (!flags.train || !flags.grade || flags.maxLoss !== undefined)
+    throw new InputError('--no-train, --no-grade and --max-loss need --stream.');
   const { policy, premium, config, report = policy === undefined && DEFAULT_REPORT } = flags;
   if (report) await checkOutputPath('--report', report, [recording, policy, config]);
   const makePage = (await isRunRecording(recording, flags))

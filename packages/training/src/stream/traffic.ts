@@ -1,0 +1,39 @@
+import { recordedVerifier } from '@daa/engine/replay';
+import { replayModels } from '@daa/providers';
+import type { Row } from '@daa/router/fit';
+import type { Answer, Model, Random, Verifier } from '@daa/spec';
+import type { GroupedDataset } from '../dataset/prepare.ts';
+
+/** Stand-ins for a recording's models and its verifier, and the truth about each answer that they give. */
+export interface StandIns {
+  /** The premium one first. */
+  models: Model[];
+  verifier: Verifier;
+  isRight: (answer: Answer) => boolean;
+}
+
+export function standInsFor({ rows, models: names }: GroupedDataset): StandIns {
+  const byMessages = new Map(rows.map((row) => [row.request.messages, row]));
+  const attempts = rows.flatMap((row) => row.attempts.flat());
+  const right = new Set(attempts.filter(({ correct }) => correct).map(({ candidate }) => candidate.answer));
+  const samples = rows.flatMap(({ recorded }) => [...recorded.samples.values()].flat());
+  const passed = new Set(samples.filter(({ sample }) => sample.passedCheck).map(({ answer }) => answer));
+  const replayed = replayModels(rows.map(({ question }) => question));
+  return {
+    // Each gives the very answers that were read and graded, so that they can be told by identity.
+    models: names.map((name) => ({
+      ...replayed.find((model) => model.name === name)!,
+      declines: ({ messages }, sample) =>
+        byMessages.get(messages)?.recorded.samples.get(name)?.[sample] ? undefined : 'unrecorded',
+      generate: async ({ messages }, { sample = 0 } = {}) =>
+        Promise.resolve(byMessages.get(messages)!.recorded.samples.get(name)![sample]!.answer),
+    })),
+    verifier: { ...recordedVerifier, verify: ({ answer }) => ({ error: Number(!passed.has(answer)) }) },
+    isRight: (answer) => right.has(answer),
+  };
+}
+
+/** Whole conversations, drawn with replacement, for as long as they are wanted. */
+export function* trafficOf(conversations: readonly (readonly Row[])[], random: Random): Generator<Row, never> {
+  for (;;) yield* conversations[random.integer(conversations.length)]!;
+}
