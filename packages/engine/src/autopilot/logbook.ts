@@ -24,7 +24,7 @@ export interface Comparison {
   /** The weight that it has in each setting's tally. */
   weights: Record<string, number>;
   /** Left out for an answer that was only rehearsed. `propensity` is left out for one that was withheld. */
-  accepted?: { form: string; stratum: string; risk: number; propensity?: number };
+  accepted?: { form: string; stratum: string; risk: number; canAlarm: boolean; propensity?: number };
   /** A digest of the run's name. */
   run?: string;
   /** True once the answers are known to differ, and the difference is entered as a loss. */
@@ -155,7 +155,7 @@ export function enterFinding(book: Logbook, id: string, finding: Finding, alarmL
   learn(kind, comparison, change);
   if (!accepted || alarmLevel === undefined || comparison.isWatched) return;
   comparison.isWatched = true;
-  watchForChange(kind, accepted.stratum, accepted.risk, loss, alarmLevel);
+  watchForChange(kind, accepted.stratum, accepted.risk, loss, accepted.canAlarm ? alarmLevel : Infinity);
 }
 
 function learn(

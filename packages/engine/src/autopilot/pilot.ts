@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { clamp } from '@daa/stats/maths';
 import type { Estimate, Rung } from './estimate.ts';
 import { isFormBarred, riskOf, type KindRecord } from './kind-record.ts';
 import {
@@ -63,17 +64,21 @@ const NEW_KIND_AUDITS = 20;
 /** A kind may have this many cheap answers awaiting audits, and one more for each that has been compared. */
 const UNCONFIRMED_ANSWERS = 4;
 /** From the first, audits grow more frequent. From the second, the premium model answers until the doubt is settled. */
-const SUSPICION = { audit: 2.5, withhold: 6 };
+const SUSPICION = { audit: 3.5, withhold: 6 };
 /** `falseAlarmRate` is for this many audits. */
 const AUDITS_PER_FALSE_ALARM_RATE = 200;
 /** Rehearsals may cost this share of what the premium model alone would. */
 const PROBE_SHARE = 0.015;
 /** Where the premium model serves, a rehearsal needs no audit, so more steps get one. */
 const PROBE_RATE_AT_TOP = 0.2;
-/** The share of rehearsals that also try the settings that look hopeless, in case that has changed. */
-const FULL_REHEARSALS = 0.05;
+/** The share of rehearsals that try any one setting, however hopeless it looks, in case that has changed. */
+const BLIND_REHEARSALS = 0.05;
 const STANDARD_ERRORS_OF_HOPE = 1.5;
-const MAX_RISK_FACTOR = 4;
+const MAX_REHEARSALS = 16;
+/** How far an answer's own risk and price may move its chance of an audit. */
+const RISK_FACTOR = { least: 0.6, most: 4 };
+/** Below this weight a setting's losses may surprise only because its estimate is young, so they raise no alarm. */
+const WEIGHT_TO_WATCH = 150;
 
 /** Chooses each step's setting, guards the bound, and draws the audits. It makes no calls. */
 export class Pilot {
@@ -157,6 +162,7 @@ export class Pilot {
           form: accepted.form,
           stratum,
           risk: stated,
+          canAlarm: !rung || rung.isTrusted || (record.settings[rung.name]?.weight ?? 0) >= WEIGHT_TO_WATCH,
           ...(accepted.isServed && { propensity }),
         });
     if (comparison && accepted?.isServed) this.#awaiting.set(comparison, kind.id);
@@ -165,7 +171,7 @@ export class Pilot {
     const isProbed = draw < probeRate && this.#book.state.total.steps > UNAUDITED_OPENING && propensity > 0 && canAudit;
     return {
       comparison,
-      rehearsals: isProbed ? this.#worthRehearsing(flight, draw < FULL_REHEARSALS * probeRate) : [],
+      rehearsals: isProbed ? this.#worthRehearsing(flight, draw < BLIND_REHEARSALS * probeRate) : [],
     };
   }
 
@@ -197,18 +203,21 @@ export class Pilot {
     const { lost, won } = this.#settings.learn ? riskOf(record, stratum, stated) : { lost: stated, won: stated / 2 };
     const risk = ((lost + won) * estimate.cheap) / (estimate.lost + estimate.won);
     const factor = Math.sqrt(risk / (auditUsd / (record.auditPrice.usd / record.auditPrice.count)));
-    return factor >= 0 ? Math.min(MAX_RISK_FACTOR, factor) : 1;
+    return factor >= 0 ? clamp(factor, RISK_FACTOR.least, RISK_FACTOR.most) : 1;
   }
 
-  #worthRehearsing({ plan, rung }: Flight, isFull: boolean): Rung[] {
+  #worthRehearsing({ plan, rung }: Flight, isBlind: boolean): Rung[] {
     const { probeUsd, premiumUsd, steps } = this.#book.state.total;
     if (probeUsd > PROBE_SHARE * premiumUsd * Math.max(1, ADVANCE_STEPS / steps)) return [];
     const valueOf = ({ cost, lost, won, standardError }: Estimate, hope: number): number =>
       cost + plan.priceOfLoss * (lost - won - hope * standardError);
     const toBeat = Math.max(...[plan.safer, plan.cheaper].map(({ estimate }) => (estimate ? valueOf(estimate, 0) : 1)));
-    return plan.estimates
-      .filter((each) => each.rung !== rung && (isFull || valueOf(each, STANDARD_ERRORS_OF_HOPE) <= toBeat))
-      .map((each) => each.rung);
+    const others = plan.estimates.filter((each) => each.rung !== rung);
+    const hope = (each: Estimate): number => valueOf(each, STANDARD_ERRORS_OF_HOPE);
+    const chosen = isBlind
+      ? others.splice(Math.floor(this.#settings.random() * others.length), 1)
+      : others.filter((each) => hope(each) <= toBeat).sort((first, second) => hope(first) - hope(second));
+    return chosen.slice(0, MAX_REHEARSALS).map((each) => each.rung);
   }
 
   #open(kind: Kind, weights: Comparison['weights'], run?: string, accepted?: Comparison['accepted']): string {

@@ -34,17 +34,17 @@ interface Outlook {
 }
 
 /** Just above a stake's least propensity, one loss would be charged almost without limit. */
-const PROPENSITY_MARGIN = 1.15;
+const PROPENSITY_MARGIN = 1.05;
 /** A lower stake is due once the least width of its bound is within this share of the allowance. */
-const SLACK_SHARE = 0.8;
+const SLACK_SHARE = 0.85;
 /** The share of the headroom that the move to a lower stake must leave. */
-const HEADROOM_KEPT = 0.5;
-const RATE_MULTIPLES = [1, 1.4, 2, 2.8, 4, 6, 9, 14];
-const HORIZON = { least: 500, most: 12_000, shareOfPast: 1 };
+const HEADROOM_KEPT = 0.35;
+const RATE_MULTIPLES = [1, 1.3, 1.7, 2.3, 3.2, 4.5, 7, 11];
+const HORIZON = { least: 500, most: 25_000, shareOfPast: 1 };
 /** A closed gate is dear, so the charges must fall short by this many times their variance over the headroom. */
-const RESERVE = 2;
+const RESERVE = 1.3;
 /** Standard errors added to an estimated loss, since the best of many estimates flatters. */
-const CAUTION = 0.3;
+const CAUTION = { trained: 0.3, guessed: 1.5 };
 /** A setting that loses more than this many allowances could serve too seldom to be worth its harm. */
 const MAX_OVERRUN = 5;
 /** The price of a loss where the premium model serves alone. */
@@ -68,7 +68,7 @@ export function outlookOf(book: Logbook, sampleRate: number): Outlook {
   return {
     stake,
     leastRate: Math.max(sampleRate, PROPENSITY_MARGIN * leastPropensity(stake)),
-    headroom: allowance - bound,
+    headroom: allowance - boundWith(kept),
     chargeRate: (allowanceOf(book, horizon) - bound) / horizon,
     maxLoss,
   };
@@ -111,7 +111,7 @@ function contendersOf(estimates: readonly Estimate[], maxLoss: number): Estimate
 
 // A setting that may serve from the start gets the benefit of the doubt, since that is how it gains a record.
 function lossOf({ lost, won, standardError, rung }: Estimate): number {
-  return lost - won + (rung.isTrusted ? 0 : CAUTION * standardError);
+  return lost - won + (rung.isTrusted ? 0 : CAUTION[rung.isTrained ? 'trained' : 'guessed'] * standardError);
 }
 
 function optionsOf(estimate: Estimate, auditCost: number, outlook: Outlook): Option[] {

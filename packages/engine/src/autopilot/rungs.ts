@@ -54,7 +54,7 @@ export function laddersOf(setup: Setup): Ladders | undefined {
   if (changesSinceTraining.length > 0) return { familiar: unfamiliar, unfamiliar };
   const known = new Set([...(pins?.models ?? []), ...Object.keys(pins?.modelIds ?? {})]);
   const added = economy.filter(({ name }) => !known.has(name));
-  return { familiar: [...trained(WEIGHT_OF_TRAINING, start), ...teamRungs(setup, added)], unfamiliar };
+  return { familiar: [...trained(WEIGHT_OF_TRAINING, start), ...teamRungs(setup, added, false)], unfamiliar };
 }
 
 function agreementRungs(setup: Setup, decide: Policy['decide'], isTrusted: boolean): Rung[] {
@@ -64,13 +64,13 @@ function agreementRungs(setup: Setup, decide: Policy['decide'], isTrusted: boole
 }
 
 /** Each of the models alone, and with each other model of the pool. Rehearsals find which of these are worth using. */
-function teamRungs(setup: Setup, models: readonly Model[]): Rung[] {
+function teamRungs(setup: Setup, models: readonly Model[], inPairs = true): Rung[] {
   if (setup.learn === false) return [];
   const formOf = formReader(setup);
   const pool = cheapestFirst(setup).slice(0, MAX_MODELS_TRIED);
   const teams = pool.flatMap((model, index) => [[model], ...pool.slice(index + 1).map((other) => [model, other])]);
   return teams
-    .filter((team) => team.some((model) => models.includes(model)) && (team.length === 1 || pool.length > 2))
+    .filter((team) => team.some((model) => models.includes(model)) && (team.length === 1 || (inPairs && pool.length > 2)))
     .map((team) => {
       const preferred = team.map(({ name }) => name);
       return team.length === 1
