@@ -53,12 +53,16 @@ function memoryStore(): AutopilotStore {
   };
 }
 
-async function trial(name: string, seed: number): Promise<Record<'overBound' | 'overAllowance' | 'loss' | 'cost', number>> {
+async function trial(
+  name: string,
+  seed: number,
+): Promise<Record<'overBound' | 'overAllowance' | 'loss' | 'cost', number>> {
   const [traffic, random] = [new Traffic(), createRandom(seed)];
   const [stepAt, lots] = [SCENARIOS[name]!(random.fork()), random.fork()];
   const late: (() => void)[] = [];
   // A fifth of the grades never come, and the rest come up to 500 steps late.
-  const lateGrade: Grade = (answer) => new Promise((resolve) => random.next() < 0.8 && late.push(() => resolve(grade(answer))));
+  const lateGrade: Grade = (answer) =>
+    new Promise((resolve) => random.next() < 0.8 && late.push(() => resolve(grade(answer))));
   const options: ArbitratorOptions = {
     ...traffic.pool,
     grade: name.includes('grades') ? lateGrade : grade,
@@ -84,8 +88,10 @@ async function runTrials(): Promise<void> {
   const rows: Record<string, object> = {};
   for (const [index, name] of Object.keys(SCENARIOS).entries()) {
     const results = [];
-    for (let count = 0; count < trials; count++) results.push(await trial(name, (firstSeed * 10 + index) * 1000 + count));
-    const total = (field: keyof (typeof results)[number]): number => results.reduce((sum, each) => sum + each[field], 0);
+    for (let count = 0; count < trials; count++)
+      results.push(await trial(name, (firstSeed * 10 + index) * 1000 + count));
+    const total = (field: keyof (typeof results)[number]): number =>
+      results.reduce((sum, each) => sum + each[field], 0);
     rows[name] = {
       trials,
       'ever over the bound': total('overBound'),

@@ -1,4 +1,4 @@
-export { openAutopilot } from './autopilot/desk.ts';
+export { openAutopilot } from './autopilot/records.ts';
 export { fileStore, redisStore } from './autopilot/stores.ts';
 export { memoryBudget } from './cost/budget.ts';
 export { memoryWarmth } from './cost/warmth.ts';

@@ -5,7 +5,12 @@ import { readSettings, type Log, type Settings } from '../settings.ts';
 import { localStores } from './local.ts';
 import { storeOfRoute, type Stores } from './stores.ts';
 
-export async function openStores(settings: Settings, folder: string, redisUrl: string | undefined, log: Log): Promise<Stores> {
+export async function openStores(
+  settings: Settings,
+  folder: string,
+  redisUrl: string | undefined,
+  log: Log,
+): Promise<Stores> {
   if (redisUrl) return (await import('./redis.ts')).redisStores(redisUrl, settings, log);
   return localStores(resolve(folder, settings.stateFolder, 'ledger.db'), settings);
 }

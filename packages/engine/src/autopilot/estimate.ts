@@ -11,7 +11,7 @@ export interface Rung extends Setting {
 }
 
 /** What a setting is expected to do on a step. Costs are shares of the premium model's. */
-export interface Estimate {
+export interface SettingEstimate {
   rung: Rung;
   cost: number;
   /** The chances of serving a cheap answer, of a loss and of a win. */
@@ -30,11 +30,13 @@ const WEIGHT_OF_STATED_COST = 10;
 /** The share of cheap answers that are taken to be wins, each matched by a loss, until audits say. */
 const ASSUMED_WINS = 0.015;
 
-export function estimateOf(rung: Rung, kind: KindRecord): Estimate {
+export function estimateOf(rung: Rung, kind: KindRecord): SettingEstimate {
   const { weight = 0, cheap = 0, lost = 0, won = 0, costUsd = 0, premiumUsd = 0 } = kind.settings[rung.name] ?? {};
   const blend = (seen: number, stated: number, worth: number): number => (seen + worth * stated) / (weight + worth);
   const statedCheap = Math.min(1, Math.max(0, 1.05 - rung.cost));
   const worth = Math.max(Math.min(rung.weight, WEIGHT_OF_GUESS), rung.weight / 2 ** kind.halvings);
+  // Costs are seen on every step, so the stated one soon gives way altogether.
+  const worthOfCost = WEIGHT_OF_STATED_COST * Math.max(0, 1 - weight / WEIGHT_TO_SERVE);
   const wins = ASSUMED_WINS * statedCheap;
   const rates = {
     lost: blend(lost, wins + Math.max(0, rung.loss), worth),
@@ -42,8 +44,8 @@ export function estimateOf(rung: Rung, kind: KindRecord): Estimate {
   };
   return {
     rung,
-    cost: blend(premiumUsd > 0 ? (weight * costUsd) / premiumUsd : weight, rung.cost, WEIGHT_OF_STATED_COST),
-    cheap: blend(cheap, statedCheap, WEIGHT_OF_STATED_COST),
+    cost: blend(premiumUsd > 0 ? (weight * costUsd) / premiumUsd : weight, rung.cost, worthOfCost),
+    cheap: blend(cheap, statedCheap, worthOfCost),
     ...rates,
     standardError: Math.sqrt((rates.lost + rates.won + 1 / (weight + worth)) / (weight + worth)),
     mayServe: weight >= WEIGHT_TO_SERVE || (rung.isTrusted && kind.alarms === 0),

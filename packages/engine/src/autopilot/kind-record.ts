@@ -1,7 +1,7 @@
-import { emptyAccount, type Account } from './account.ts';
+import { emptyAccount, type LossAccount } from './account.ts';
 import type { Loss } from './bound.ts';
 
-/** Weighted sums over the steps that a setting served or was rehearsed on. A weight of 1 is worth one audit. */
+/** Weighted sums over the steps that a setting served or was probed on. A weight of 1 is worth one audit. */
 export interface Tally {
   weight: number;
   cheap: number;
@@ -22,7 +22,7 @@ interface Stratum {
 /** What is known of one kind of work. All but its account fades, so that the present counts most. */
 export interface KindRecord {
   label: string;
-  account: Account;
+  account: LossAccount;
   /** By the setting's name. */
   settings: Record<string, Tally>;
   /** The audits of answers that are alike in form and stated risk. */
@@ -43,9 +43,12 @@ export interface KindRecord {
   /** The count of all steps when this kind was first and last served. */
   firstStep: number;
   lastStep: number;
-  course: { setting: number; settingName: string; auditRate: number };
+  mix: { setting: number; settingName: string; auditRate: number };
 }
 
+/** A setting that loses more than this many allowances could serve too seldom to be worth its harm. */
+export const MAX_OVERRUN = 5;
+const WEIGHT_KEPT_IF_USELESS = 60;
 const HALF_LIFE_STEPS = 15_000;
 /** So many that nothing from before an alarm counts after it. */
 const HALVINGS_OF_ALARM = 64;
@@ -72,7 +75,7 @@ export function emptyKind(label: string, step: number): KindRecord {
     halvings: 0,
     firstStep: step,
     lastStep: step,
-    course: { setting: 0, settingName: '', auditRate: 0 },
+    mix: { setting: 0, settingName: '', auditRate: 0 },
   };
 }
 
@@ -89,8 +92,17 @@ export function countStep(kind: KindRecord, form: string): void {
   if (++kind.steps % HALF_LIFE_STEPS > 0) return;
   kind.halvings++;
   const faded = [kind.settings, kind.strata, kind.forms].flatMap((group) => Object.values<object>(group));
-  for (const sums of [...faded, kind.auditPrice, kind.judge] as Record<string, number>[])
-    for (const name of Object.keys(sums)) sums[name]! /= 2;
+  for (const sums of [...faded, kind.auditPrice, kind.judge]) scale(sums, 1 / 2);
+}
+
+/** Keeps only the recent record of a setting that is useless, so that a change for the better soon shows. */
+export function forgetIfUseless(tally: Tally, maxLoss: number): void {
+  const isUseless = tally.lost - tally.won > MAX_OVERRUN * maxLoss * tally.weight || tally.costUsd > tally.premiumUsd;
+  if (isUseless && tally.weight > WEIGHT_KEPT_IF_USELESS) scale(tally, WEIGHT_KEPT_IF_USELESS / tally.weight);
+}
+
+function scale(sums: object, factor: number): void {
+  for (const name of Object.keys(sums)) (sums as Record<string, number>)[name]! *= factor;
 }
 
 /** The chances that an audit finds a loss and a win: the stated risk, corrected by the audits of its stratum. */

@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
 import { textOf, type ModelRequest } from '@daa/spec';
 import { LRUCache } from 'lru-cache';
-import type { Logbook } from './logbook.ts';
-import type { Kind } from './navigator.ts';
+import type { AutopilotState } from './state.ts';
+import type { Kind } from './planner.ts';
 import type { Ladders } from './rungs.ts';
 
 /** A context that opens this many of the recent conversations becomes a kind of its own. */
@@ -47,7 +47,7 @@ export class Kinds {
     [this.#fit, this.#ladders, this.#isFamiliar] = [fit, ladders, isFamiliar];
   }
 
-  kindOf(request: ModelRequest, { kinds, total }: Logbook): Kind {
+  kindOf(request: ModelRequest, { kinds, total }: AutopilotState): Kind {
     const context = this.#contextOf(request);
     const seen = this.#contexts.get(context) ?? { count: 0, at: 0, turns: Infinity };
     // A request that is longer than the last one in its context most likely carries on that conversation.
@@ -72,7 +72,7 @@ export class Kinds {
     return { id, label, rungs: isFamiliar && isOriginal ? this.#ladders.familiar : this.#ladders.unfamiliar };
   }
 
-  #firstStep(kinds: Logbook['kinds'], steps: number): number {
+  #firstStep(kinds: AutopilotState['kinds'], steps: number): number {
     let first = steps;
     for (const id in kinds) if (id.startsWith(this.#fit)) first = Math.min(first, kinds[id]!.firstStep);
     return first;

@@ -2,7 +2,7 @@ import { toolSettingsResolver, type Candidate, type Model, type ModelRequest, ty
 import type { StepCandidate } from '../decision/examine.ts';
 import { AGREEMENT, byAgreement } from '../policies/agreement.ts';
 import type { Setup } from '../setup.ts';
-import { ASSUMED_COST_SHARE } from './bill.ts';
+import { ASSUMED_COST_SHARE } from './prices.ts';
 import { WEIGHT_OF_GUESS, type Rung } from './estimate.ts';
 
 /** The settings for work like that which the policy was made for, and for any other. */
@@ -22,7 +22,7 @@ const GUESS = { lossOfTwo: 0.005, lossOfOne: 0.05, disagreement: 0.1 };
 const MAX_MODELS_TRIED = 12;
 const INPUT_TOKENS_PER_OUTPUT_TOKEN = 3;
 
-export function formReader({ tools }: Setup & { tools?: Parameters<typeof toolSettingsResolver>[0] }): FormOf {
+export function formReader({ tools }: Setup): FormOf {
   const settingsOf = toolSettingsResolver(tools);
   return ({ answer, reading }, request) => {
     if (!answer?.toolCalls.length) return reading.kind;
@@ -63,14 +63,16 @@ function agreementRungs(setup: Setup, decide: Policy['decide'], isTrusted: boole
   return [guess(setup, 'two samples agree', [first!, first!], byAgreement({ resamples: true }))];
 }
 
-/** Each of the models alone, and with each other model of the pool. Rehearsals find which of these are worth using. */
+/** Each of the models alone, and with each other model of the pool. Probes find which of these are worth using. */
 function teamRungs(setup: Setup, models: readonly Model[], inPairs = true): Rung[] {
   if (setup.learn === false) return [];
   const formOf = formReader(setup);
   const pool = cheapestFirst(setup).slice(0, MAX_MODELS_TRIED);
   const teams = pool.flatMap((model, index) => [[model], ...pool.slice(index + 1).map((other) => [model, other])]);
   return teams
-    .filter((team) => team.some((model) => models.includes(model)) && (team.length === 1 || (inPairs && pool.length > 2)))
+    .filter(
+      (team) => team.some((model) => models.includes(model)) && (team.length === 1 || (inPairs && pool.length > 2)),
+    )
     .map((team) => {
       const preferred = team.map(({ name }) => name);
       return team.length === 1

@@ -17,7 +17,7 @@ const MAX_UNSAVED = 100_000;
  * State that several processes change. A change applies here at once. On saving, the changes since the last save are
  * made again to whatever the store then holds, so that no process overwrites another's.
  */
-export class Shared<State> {
+export class SharedState<State> {
   state: State;
   readonly #store: AutopilotStore | undefined;
   readonly #key: string;

@@ -1,32 +1,32 @@
 import type { AutopilotFigures, AutopilotStatus } from '@daa/spec';
 import { AGREEMENT } from '../policies/agreement.ts';
-import type { Account } from './account.ts';
+import type { LossAccount } from './account.ts';
 import { CONFIDENCE } from './bound.ts';
-import type { Logbook } from './logbook.ts';
+import type { AutopilotState } from './state.ts';
 
 /** Before this many steps, more traffic saves more than any change would. */
 const YOUNG_STEPS = 5000;
 const FEW_UNGRADED = 5;
 const LARGE_AUDIT_SHARE = 0.4;
 
-export function statusOf(book: Logbook): AutopilotStatus {
-  const kinds = Object.entries(book.kinds)
-    .filter(([id, { account }]) => id.startsWith(book.fit) && account.steps > 0)
-    .map(([id, { label, account, course, alarms }]) => ({ id, label, ...figuresOf(account), ...course, alarms }))
+export function statusOf(state: AutopilotState): AutopilotStatus {
+  const kinds = Object.entries(state.kinds)
+    .filter(([id, { account }]) => id.startsWith(state.fit) && account.steps > 0)
+    .map(([id, { label, account, mix, alarms }]) => ({ id, label, ...figuresOf(account), ...mix, alarms }))
     .sort((first, second) => second.steps - first.steps);
-  const { policy, maxLoss, settings } = book;
+  const { policy, maxLoss, settings } = state;
   const mode = settings > 0 ? 'on' : 'off';
-  const status = { policy, mode, maxLoss, confidence: CONFIDENCE, settings, ...figuresOf(book.total), kinds } as const;
-  return { ...status, ...(mode === 'off' && { lossBound: 1 }), advice: adviceOn(book, status) };
+  const status = { policy, mode, maxLoss, confidence: CONFIDENCE, settings, ...figuresOf(state.total), kinds } as const;
+  return { ...status, ...(mode === 'off' && { lossBound: 1 }), advice: adviceOn(state, status) };
 }
 
-function figuresOf(account: Account): AutopilotFigures {
+function figuresOf(account: LossAccount): AutopilotFigures {
   const { steps, cheapSteps, audits, disagreements, ungraded, loss, bound, isUnpriced } = account;
   const usd = (amount: number): number | undefined => (isUnpriced ? undefined : amount);
   return {
     ...{ steps, cheapSteps, audits, disagreements, ungraded },
     estimatedLoss: steps && loss / steps,
-    lossBound: steps && Math.min(bound, cheapSteps) / steps,
+    lossBound: steps && bound / steps,
     costUsd: usd(account.costUsd),
     auditUsd: usd(account.auditUsd + account.probeUsd),
     premiumCostUsd: usd(account.premiumUsd),
@@ -34,7 +34,7 @@ function figuresOf(account: Account): AutopilotFigures {
   };
 }
 
-function adviceOn({ total }: Logbook, status: Omit<AutopilotStatus, 'advice'>): AutopilotStatus['advice'] {
+function adviceOn({ total }: AutopilotState, status: Omit<AutopilotStatus, 'advice'>): AutopilotStatus['advice'] {
   if (status.mode === 'off')
     return { code: 'off', text: 'The autopilot needs a cheap model, audits, and the default policy or a trained one.' };
   const ungraded = total.ungraded + total.ungradedProbes;

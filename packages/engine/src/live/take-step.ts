@@ -64,7 +64,7 @@ export async function takeStep(
 
   const record = recordOf(step, startedAt, served);
   report(step, record);
-  const audit = steered && autopilot.land(steered, { step, candidate: served.candidate!, record, run }, report);
+  const audit = steered && autopilot.finish(steered, { step, candidate: served.candidate!, record, run }, report);
   // A run's budget is for one step at a time, so there the audit cannot overlap the next.
   if (audit && run.budgetUsd !== undefined) await audit;
   run.step++;

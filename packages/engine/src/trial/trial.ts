@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { errorMessage, type AutopilotStore, type DecisionRecord, type TrialStatus } from '@daa/spec';
-import { Shared } from '../autopilot/shared.ts';
+import { SharedState } from '../autopilot/shared.ts';
 import { sumCosts } from '../cost/estimate.ts';
 import { chargeLate, emptyTrial, finishRun, premiumShareOf, statusOf } from './arms.ts';
 import type { Arm, FinishedRun, TrialRules, TrialState } from './arms.ts';
@@ -30,14 +30,14 @@ const SILENCE_MS = 60 * 60_000;
 /** Keeps each named run in its arm, across steps, restarts and replicas, and adds up what it costs. */
 export class Trial {
   readonly #setup: TrialSetup;
-  readonly #totals: Shared<TrialState>;
-  readonly #shards: Shared<OpenRuns>[] = [];
+  readonly #totals: SharedState<TrialState>;
+  readonly #shards: SharedState<OpenRuns>[] = [];
   readonly #saving = new Set<Promise<unknown>>();
   #sweptAt = Date.now();
 
   constructor(setup: TrialSetup) {
     this.#setup = setup;
-    this.#totals = new Shared(setup.store, KEY, emptyTrial);
+    this.#totals = new SharedState(setup.store, KEY, emptyTrial);
   }
 
   /** Undefined when the store is out of reach, and the run's arm cannot be known. */
@@ -64,14 +64,14 @@ export class Trial {
     await Promise.all([...this.#saving]);
   }
 
-  #placeOf(name: string): { id: string; shard: Shared<OpenRuns> } {
+  #placeOf(name: string): { id: string; shard: SharedState<OpenRuns> } {
     const digest = hash('sha256', name, 'buffer');
     const place = digest.readUInt16BE() % SHARDS;
-    const shard = (this.#shards[place] ??= new Shared<OpenRuns>(this.#setup.store, `${KEY}:${place}`, () => ({})));
+    const shard = (this.#shards[place] ??= new SharedState<OpenRuns>(this.#setup.store, `${KEY}:${place}`, () => ({})));
     return { id: `r${digest.toString('base64url', 2, 14)}`, shard };
   }
 
-  async #open(id: string, shard: Shared<OpenRuns>): Promise<void> {
+  async #open(id: string, shard: SharedState<OpenRuns>): Promise<void> {
     await Promise.all([this.#sync(this.#totals), this.#sweep()]);
     if (shard.state[id]) return;
     const share = premiumShareOf(this.#totals.state, this.#setup);
@@ -86,7 +86,7 @@ export class Trial {
     else await Promise.all([this.#sync(shard), isDrawn && this.#sync(this.#totals)]);
   }
 
-  #charge(id: string, shard: Shared<OpenRuns>, opened: FinishedRun, { costUsd, policy }: DecisionRecord): void {
+  #charge(id: string, shard: SharedState<OpenRuns>, opened: FinishedRun, { costUsd, policy }: DecisionRecord): void {
     const activeAt = Date.now();
     if (!shard.state[id]) {
       this.#totals.change((state) => chargeLate(state, opened, costUsd ?? 0));
@@ -101,7 +101,7 @@ export class Trial {
     void this.#sync(shard);
   }
 
-  async #finish(shard: Shared<OpenRuns>, ids: readonly string[], success?: boolean): Promise<void> {
+  async #finish(shard: SharedState<OpenRuns>, ids: readonly string[], success?: boolean): Promise<void> {
     for (const id of ids) {
       const run = shard.state[id];
       if (!run) continue;
@@ -115,7 +115,7 @@ export class Trial {
     const now = Date.now();
     if (now - this.#sweptAt < SILENCE_MS / 4) return;
     this.#sweptAt = now;
-    const silentIn = ({ state }: Shared<OpenRuns>): string[] =>
+    const silentIn = ({ state }: SharedState<OpenRuns>): string[] =>
       Object.keys(state).filter((id) => now - state[id]!.activeAt > SILENCE_MS);
     const finishing = this.#shards
       .filter((shard) => silentIn(shard).length > 0)
@@ -125,7 +125,7 @@ export class Trial {
     await Promise.all(finishing);
   }
 
-  #sync(shared: Pick<Shared<unknown>, 'sync'>): Promise<boolean> {
+  #sync(shared: Pick<SharedState<unknown>, 'sync'>): Promise<boolean> {
     const saving = shared.sync().then(
       () => true,
       (error: unknown) => {

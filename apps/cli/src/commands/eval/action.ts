@@ -27,8 +27,7 @@ const DEFAULT_REPORT = 'daa-report.html';
 
 export async function evaluate(recording: string, flags: EvalFlags): Promise<void> {
   if (flags.stream !== undefined) return (await import('./stream.ts')).stream(recording, flags.stream, flags);
-  if (!flags.train || !flags.grade || flags.maxLoss !== undefined)
-    throw new InputError('--no-train, --no-grade and --max-loss need --stream.');
+  if (flags.train === false || flags.grade === false) throw new InputError('--no-train and --no-grade need --stream.');
   const { policy, premium, config, report = policy === undefined && DEFAULT_REPORT } = flags;
   if (report) await checkOutputPath('--report', report, [recording, policy, config]);
   const makePage = (await isRunRecording(recording, flags))
@@ -68,7 +67,16 @@ async function compare(recording: string, premium: string | undefined, flags: Ev
   const parts = await loadServingParts(flags);
   const questions = await readRecording(recording);
   const result = await withProgress('Cross-validating', (onProgress) =>
-    crossValidate(questions, { premium, folds, split, ablations, seed, onProgress, ...parts }),
+    crossValidate(questions, {
+      maxLoss: flags.maxLoss && flags.maxLoss / 100,
+      premium,
+      folds,
+      split,
+      ablations,
+      seed,
+      onProgress,
+      ...parts,
+    }),
   );
   const { cases, ...figures } = result;
   print(flags, figures, () =>

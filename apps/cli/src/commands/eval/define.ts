@@ -10,8 +10,8 @@ export interface EvalFlags extends JsonFlag, RunFlags {
   ablations?: boolean;
   report?: string | false;
   stream?: number;
-  train: boolean;
-  grade: boolean;
+  train?: boolean;
+  grade?: boolean;
   maxLoss?: number;
   seed: number;
   config?: string;
@@ -31,13 +31,16 @@ export function defineEval(program: Command): void {
     .addOption(comparisonOption('--split <by>', 'by tag, to measure new kinds of work').choices(['random', 'tag']))
     .addOption(comparisonOption('--ablations', 'also fit DAA without divergence, the encoder, PPO and Verify (slower)'))
     .addOption(
-      new Option('--stream <n>', 'serve this many requests through the autopilot, trained on half of the questions and drawn from the rest')
+      new Option(
+        '--stream <n>',
+        'serve this many requests through the autopilot, trained on half of the questions and drawn from the rest',
+      )
         .argParser(integerIn(10))
         .conflicts(['folds', 'split', 'ablations']),
     )
     .option('--no-train', 'with --stream, serve the untrained default')
     .option('--no-grade', 'with --stream, use no label, so that every disagreement counts as a loss')
-    .option('--max-loss <points>', 'with --stream, the points of accuracy that may be lost (default: 2)', numberIn(0, 99))
+    .option('--max-loss <points>', 'the points of accuracy that may be lost (default: 2)', numberIn(0, 99))
     .option('--report <file>', 'the HTML report to write (default for a comparison: daa-report.html)')
     .option('--no-report', 'write no report')
     .option(

@@ -30,7 +30,11 @@ async function askAbout(reviews: readonly Review[], autopilot: AutopilotControls
   try {
     for (const [index, { id, request, answers }] of reviews.entries()) {
       note(`\nReview ${index + 1} of ${reviews.length}`);
-      note([section('Request', request), section('Answer 1', answers[0]), section('Answer 2', answers[1]), QUESTION].join('\n'));
+      note(
+        [section('Request', request), section('Answer 1', answers[0]), section('Answer 2', answers[1]), QUESTION].join(
+          '\n',
+        ),
+      );
       const key = await keys.next();
       if (key.done) break;
       if (key.value !== SKIP) graded += Number(await autopilot.review(id, VERDICTS[key.value]!));

@@ -2,8 +2,6 @@ import type { ReviewVerdict } from '@daa/spec';
 import { Argument, type Command } from 'commander';
 import { withStoreOptions, type StoreFlags } from '../status/define.ts';
 
-
-
 export function defineReview(program: Command): void {
   withStoreOptions(program.command('review'))
     .description('grade the audits on which two answers differed, with one key each; --json lists them')

@@ -10,7 +10,8 @@ export function status(flags: StoreFlags): Promise<void> {
 
 function describe(status: AutopilotStatus): string {
   const { steps, cheapSteps, costUsd, auditUsd, premiumCostUsd, savedUsd, audits, disagreements, ungraded } = status;
-  if (steps === 0) return 'The autopilot has steered no request here. It starts with the first that `daa serve` arbitrates.';
+  if (steps === 0)
+    return 'The autopilot has steered no request here. It starts with the first that `daa serve` arbitrates.';
   const rows = status.kinds.map((kind) => [
     kind.label,
     kind.steps,

@@ -13,7 +13,9 @@ export function withStoreOptions(command: Command): Command {
   return command
     .addOption(configOption())
     .option('--route <name>', "the gateway's route", 'daa')
-    .addOption(new Option('--redis <url>', "the Redis or Valkey server that holds the gateway's state").env('DAA_REDIS_URL'))
+    .addOption(
+      new Option('--redis <url>', "the Redis or Valkey server that holds the gateway's state").env('DAA_REDIS_URL'),
+    )
     .option('--store <file>', "the file of a library's fileStore, in place of the gateway's state")
     .addOption(jsonOption());
 }

@@ -7,10 +7,14 @@ import { readConfigFile } from '../../config/read.ts';
 import type { StoreFlags } from './define.ts';
 
 /** Runs `work` on the autopilot's stored state. It needs no vendor's key, and no running gateway. */
-export async function withAutopilot(flags: StoreFlags, work: (autopilot: AutopilotControls) => Promise<void>): Promise<void> {
+export async function withAutopilot(
+  flags: StoreFlags,
+  work: (autopilot: AutopilotControls) => Promise<void>,
+): Promise<void> {
   const { config, route, redis: redisUrl, store: path } = flags;
   if (path !== undefined && !existsSync(path)) throw new InputError(`${path}: no such file`);
-  const gatewayOf = async (): Promise<unknown> => ((await readConfigFile(config)) as { gateway?: unknown } | null)?.gateway;
+  const gatewayOf = async (): Promise<unknown> =>
+    ((await readConfigFile(config)) as { gateway?: unknown } | null)?.gateway;
   const store =
     path === undefined
       ? await openRouteStore(route, { gateway: await gatewayOf(), folder: dirname(config), redisUrl })

@@ -8,17 +8,17 @@ import type { Setup } from '../setup.ts';
 type CallOptions = Parameters<LiveStep['call']>[2];
 
 /** Runs settings on a request that has been served, to see what each would have done. No answer is bought twice. */
-export class Rehearsals {
-  readonly #buyer: LiveStep;
+export class Probes {
+  readonly #auditStep: LiveStep;
   readonly #setup: Setup;
   readonly #premium: CallResult;
   readonly #bought = new Map<string, Promise<CallResult>>();
 
-  /** `buyer` makes the new calls, and `premium` stands for every call to the premium model. */
-  constructor(setup: Setup, served: LiveStep, buyer: LiveStep, premium: CallResult) {
+  /** `auditStep` makes the new calls, and `premium` stands for every call to the premium model. */
+  constructor(setup: Setup, served: LiveStep, auditStep: LiveStep, premium: CallResult) {
     const { encoder } = setup;
     const { encoding, candidates } = served.facts;
-    this.#buyer = buyer;
+    this.#auditStep = auditStep;
     this.#premium = premium;
     this.#setup = {
       ...setup,
@@ -37,7 +37,7 @@ export class Rehearsals {
 
   /** The answer that the policy accepts, and the calls that it would have paid for. */
   async of(policy: Policy): Promise<{ accepted: Answered; calls: CallRecord[] }> {
-    const step = new RehearsedStep(this.#setup, this.#buyer, policy, (...call) => this.#answer(...call));
+    const step = new ProbedStep(this.#setup, this.#auditStep, policy, (...call) => this.#answer(...call));
     try {
       return { accepted: (await drive(step, this.#setup.executor)).candidate, calls: step.billed };
     } finally {
@@ -53,7 +53,7 @@ export class Rehearsals {
       const prompt = isRuling ? options?.prompt : undefined;
       this.#bought.set(
         key,
-        this.#buyer.call([model], purpose, { prompt, sample }).then(([result]) => result!),
+        this.#auditStep.call([model], purpose, { prompt, sample }).then(([result]) => result!),
       );
     }
     return this.#bought.get(key)!;
@@ -67,7 +67,7 @@ type Answerer = (
   options: CallOptions,
 ) => Promise<CallResult>;
 
-class RehearsedStep extends LiveStep {
+class ProbedStep extends LiveStep {
   readonly billed: CallRecord[] = [];
   readonly #answer: Answerer;
 

@@ -8,8 +8,8 @@ import {
 } from '@daa/spec';
 import { LRUCache } from 'lru-cache';
 import { digestOf } from './kinds.ts';
-import { emptyLogbook, enterFinding, type Logbook } from './logbook.ts';
-import { Shared } from './shared.ts';
+import { emptyState, enterFinding, type AutopilotState } from './state.ts';
+import { SharedState } from './shared.ts';
 import { statusOf } from './status.ts';
 
 interface HeldReview extends Review {
@@ -21,27 +21,27 @@ const MAX_OUTCOMES = 10_000;
 const VERDICTS: readonly unknown[] = ['first', 'second', 'equal'];
 
 /** The autopilot's records, and the grades that reach them from outside. It needs a store, and no model. */
-export class Desk implements AutopilotControls {
-  readonly book: Shared<Logbook>;
-  /** Apart from the logbook, since it holds text and changes seldom. */
-  readonly #queue: Shared<Record<string, HeldReview>>;
+export class Records implements AutopilotControls {
+  readonly shared: SharedState<AutopilotState>;
+  /** Apart from the state, since it holds text and changes seldom. */
+  readonly #queue: SharedState<Record<string, HeldReview>>;
   /** For the audits that end after their run has. */
   readonly #succeeded = new LRUCache<string, boolean>({ max: MAX_OUTCOMES });
 
   constructor(store: AutopilotStore | undefined) {
-    this.book = new Shared(store, 'logbook', emptyLogbook);
-    this.#queue = new Shared(store, 'reviews', () => ({}));
+    this.shared = new SharedState(store, 'state', emptyState);
+    this.#queue = new SharedState(store, 'reviews', () => ({}));
   }
 
   async status(): Promise<AutopilotStatus> {
-    await this.book.sync();
-    return statusOf(this.book.state);
+    await this.shared.sync();
+    return statusOf(this.shared.state);
   }
 
   async reviews(): Promise<Review[]> {
-    await Promise.all([this.book.sync(), this.#queue.sync()]);
+    await Promise.all([this.shared.sync(), this.#queue.sync()]);
     return Object.values(this.#queue.state)
-      .filter(({ id }) => id in this.book.state.open)
+      .filter(({ id }) => id in this.shared.state.open)
       .map(({ cheap, ...review }) => review);
   }
 
@@ -49,7 +49,7 @@ export class Desk implements AutopilotControls {
     if (!VERDICTS.includes(verdict)) throw new InputError('verdict: expected "first", "second" or "equal"');
     if (!(await this.reviews()).some((review) => review.id === id)) return false;
     const loss = verdict === 'equal' ? 0 : verdict === this.#queue.state[id]!.cheap ? -1 : 1;
-    this.book.change((book) => enterFinding(book, id, loss));
+    this.shared.change((state) => enterFinding(state, id, loss));
     this.#queue.change((queue) => delete queue[id]);
     await this.save();
     return true;
@@ -62,11 +62,11 @@ export class Desk implements AutopilotControls {
     this.#succeeded.set(run, success);
     // A failure does not say which step was at fault, so its disagreements stay open, and stay losses.
     if (!success) return;
-    this.book.change((book) => {
-      for (const [id, comparison] of Object.entries(book.open))
-        if (comparison.run === run && comparison.isUngraded) enterFinding(book, id, 0);
+    this.shared.change((state) => {
+      for (const [id, comparison] of Object.entries(state.open))
+        if (comparison.run === run && comparison.isUngraded) enterFinding(state, id, 0);
     });
-    await this.book.sync();
+    await this.shared.sync();
   }
 
   flush(): Promise<void> {
@@ -85,11 +85,11 @@ export class Desk implements AutopilotControls {
   }
 
   async save(): Promise<void> {
-    await Promise.all([this.book.sync(), this.#queue.hasChanges && this.#queue.sync()]);
+    await Promise.all([this.shared.sync(), this.#queue.hasChanges && this.#queue.sync()]);
   }
 }
 
 /** Reads and grades what an arbitrator keeps in this store, from any process. */
 export function openAutopilot(store: AutopilotStore): AutopilotControls {
-  return new Desk(store);
+  return new Records(store);
 }

@@ -1,11 +1,12 @@
 // Planning only decides how much is saved. The promise rests on the bound and the gate, whatever is planned here.
 import { boundOf, chargeOf, leastPropensity, STAKES } from './bound.ts';
-import type { Estimate } from './estimate.ts';
-import { ADVANCE_STEPS, allowanceOf, type Logbook } from './logbook.ts';
+import type { SettingEstimate } from './estimate.ts';
+import { MAX_OVERRUN } from './kind-record.ts';
+import { ADVANCE_STEPS, allowanceOf, type AutopilotState } from './state.ts';
 
 /** A setting at an audit rate. Without `estimate`, it is the premium model alone. */
-export interface Option {
-  estimate?: Estimate;
+export interface AuditedSetting {
+  estimate?: SettingEstimate;
   auditRate: number;
   /** Audits included, as a share of the premium model's cost. */
   cost: number;
@@ -14,9 +15,9 @@ export interface Option {
 }
 
 /** Two options, mixed by lot so that together they use all of the allowance. */
-export interface Course {
-  safer: Option;
-  cheaper: Option;
+export interface SettingMix {
+  safer: AuditedSetting;
+  cheaper: AuditedSetting;
   cheaperShare: number;
   cost: number;
   /** What one more wrong answer in the allowance would save, in premium calls. */
@@ -45,22 +46,24 @@ const HORIZON = { least: 500, most: 25_000, shareOfPast: 1 };
 const RESERVE = 1.3;
 /** Standard errors added to an estimated loss, since the best of many estimates flatters. */
 const CAUTION = { trained: 0.3, guessed: 1.5 };
-/** A setting that loses more than this many allowances could serve too seldom to be worth its harm. */
-const MAX_OVERRUN = 5;
 /** The price of a loss where the premium model serves alone. */
 const TOP_PRICE = 10;
 
 /** Gives up a high stake, and with it frequent audits, once the allowance can bear the wider bound of the lower ones. */
-export function outlookOf(book: Logbook, sampleRate: number): Outlook {
-  const { total, maxLoss } = book;
-  const allowance = allowanceOf(book);
-  const boundWith = (kept: number): number => boundOf(total.charges.slice(0, kept));
+export function outlookOf(state: AutopilotState, sampleRate: number, inFlight: readonly number[]): Outlook {
+  const { total, maxLoss } = state;
+  const allowance = allowanceOf(state);
+  // Audits in flight are charged as losses, but nearly all will be refunded.
+  const charges = total.charges.map((sum, index) =>
+    inFlight.reduce((rest, propensity) => rest - chargeOf(STAKES[index]!, propensity, 1), sum),
+  );
+  const boundWith = (kept: number): number => boundOf(charges.slice(0, kept));
   const isDue = (kept: number): boolean =>
     boundOf(new Array<number>(kept).fill(0)) <= SLACK_SHARE * maxLoss * Math.max(total.steps, ADVANCE_STEPS);
   let goal = total.charges.length;
   while (goal > 1 && isDue(goal - 1)) goal--;
   let kept = total.charges.length;
-  const spare = HEADROOM_KEPT * (allowance - total.bound);
+  const spare = HEADROOM_KEPT * (allowance - boundWith(kept));
   while (kept > goal && boundWith(kept - 1) + Math.max(2, spare) <= allowance) kept--;
   const stake = STAKES[kept - 1]!;
   const horizon = Math.min(HORIZON.most, Math.max(HORIZON.least, HORIZON.shareOfPast * total.steps));
@@ -69,14 +72,14 @@ export function outlookOf(book: Logbook, sampleRate: number): Outlook {
     stake,
     leastRate: Math.max(sampleRate, PROPENSITY_MARGIN * leastPropensity(stake)),
     headroom: allowance - boundWith(kept),
-    chargeRate: (allowanceOf(book, horizon) - bound) / horizon,
+    chargeRate: (allowanceOf(state, horizon) - bound) / horizon,
     maxLoss,
   };
 }
 
 /** `auditCost` is a share of the premium model's usual cost. */
-export function courseOf(estimates: readonly Estimate[], auditCost: number, outlook: Outlook): Course {
-  const premium: Option = {
+export function mixOf(estimates: readonly SettingEstimate[], auditCost: number, outlook: Outlook): SettingMix {
+  const premium: AuditedSetting = {
     auditRate: 0,
     cost: 1,
     excess: -Math.max(0, Math.min(outlook.chargeRate, outlook.maxLoss)),
@@ -96,13 +99,13 @@ export function courseOf(estimates: readonly Estimate[], auditCost: number, outl
 }
 
 /** One setting alone, whatever a plan would make of the little that is known. */
-export function trialOf(estimate: Estimate, { leastRate }: Outlook): Course {
+export function unmixed(estimate: SettingEstimate, { leastRate }: Outlook): SettingMix {
   const option = { estimate, auditRate: leastRate, cost: estimate.cost, excess: 0 };
   return { safer: option, cheaper: option, cheaperShare: 0, cost: option.cost, priceOfLoss: TOP_PRICE };
 }
 
 /** The settings that may serve, less those that another beats on cost, net loss and losses alike. */
-function contendersOf(estimates: readonly Estimate[], maxLoss: number): Estimate[] {
+function contendersOf(estimates: readonly SettingEstimate[], maxLoss: number): SettingEstimate[] {
   const able = estimates.filter((each) => each.mayServe && each.cost < 1 && lossOf(each) <= MAX_OVERRUN * maxLoss);
   return able.filter(
     (one) => !able.some((other) => other.cost < one.cost && lossOf(other) <= lossOf(one) && other.lost <= one.lost),
@@ -110,11 +113,11 @@ function contendersOf(estimates: readonly Estimate[], maxLoss: number): Estimate
 }
 
 // A setting that may serve from the start gets the benefit of the doubt, since that is how it gains a record.
-function lossOf({ lost, won, standardError, rung }: Estimate): number {
+function lossOf({ lost, won, standardError, rung }: SettingEstimate): number {
   return lost - won + (rung.isTrusted ? 0 : CAUTION[rung.isTrained ? 'trained' : 'guessed'] * standardError);
 }
 
-function optionsOf(estimate: Estimate, auditCost: number, outlook: Outlook): Option[] {
+function optionsOf(estimate: SettingEstimate, auditCost: number, outlook: Outlook): AuditedSetting[] {
   const { stake, leastRate, headroom, chargeRate, maxLoss } = outlook;
   const { cost, cheap, lost, won } = estimate;
   const loss = lossOf(estimate);
@@ -130,9 +133,9 @@ function optionsOf(estimate: Estimate, auditCost: number, outlook: Outlook): Opt
 }
 
 /** The options that no mix of others beats, from the safest to the cheapest. */
-function lowerHull(options: Option[]): Option[] {
-  const hull: Option[] = [];
-  const slope = (from: Option, to: Option): number => (to.cost - from.cost) / (to.excess - from.excess);
+function lowerHull(options: AuditedSetting[]): AuditedSetting[] {
+  const hull: AuditedSetting[] = [];
+  const slope = (from: AuditedSetting, to: AuditedSetting): number => (to.cost - from.cost) / (to.excess - from.excess);
   for (const option of options.sort((first, second) => first.excess - second.excess || first.cost - second.cost)) {
     if (hull.length > 0 && option.cost >= hull.at(-1)!.cost) continue;
     while (hull.length > 1 && slope(hull.at(-2)!, hull.at(-1)!) >= slope(hull.at(-1)!, option)) hull.pop();

@@ -1,15 +1,15 @@
-import { emptyAccount, enterCheapAnswer, refund, type Account } from './account.ts';
+import { emptyAccount, enterCheapAnswer, refund, type LossAccount } from './account.ts';
 import type { Loss } from './bound.ts';
-import { countStep, emptyKind, stratumOf, tallyOf, watchForChange, type KindRecord } from './kind-record.ts';
+import { countStep, emptyKind, forgetIfUseless, stratumOf, tallyOf, watchForChange, type KindRecord } from './kind-record.ts';
 
 /** All of the autopilot's state. It is plain data, and holds no text of a prompt or an answer. */
-export interface Logbook {
+export interface AutopilotState {
   policy: string;
   /** A digest of the ladder and the models. The ids of the kinds that are now served begin with it. */
   fit: string;
   maxLoss: number;
   settings: number;
-  total: Account;
+  total: LossAccount;
   /** The net wrong answers that the steps so far have earned. */
   earned: number;
   kinds: Record<string, KindRecord>;
@@ -23,7 +23,7 @@ export interface Comparison {
   halvings: number;
   /** The weight that it has in each setting's tally. */
   weights: Record<string, number>;
-  /** Left out for an answer that was only rehearsed. `propensity` is left out for one that was withheld. */
+  /** Left out for an answer that was only probed. `propensity` is left out for one that was withheld. */
   accepted?: { form: string; stratum: string; risk: number; canAlarm: boolean; propensity?: number };
   /** A digest of the run's name. */
   run?: string;
@@ -42,12 +42,12 @@ export interface StepEntry extends Costs {
   form: string;
   isUnpriced: boolean;
   /** How the step counts for the setting that decided it. */
-  trial: Trial | undefined;
+  sample: SettingSample | undefined;
   /** Present when a cheap answer was served. */
   lot: { propensity: number; isAudited: boolean; auditUsd: number } | undefined;
 }
 
-export interface Trial extends Costs {
+export interface SettingSample extends Costs {
   setting: string;
   weight: number;
   isCheap: boolean;
@@ -60,44 +60,45 @@ const MAX_HEADROOM = 400;
 const MAX_KINDS = 64;
 const MAX_OPEN = 1000;
 
-export function emptyLogbook(): Logbook {
+export function emptyState(): AutopilotState {
   return { policy: '', fit: '', maxLoss: 0, settings: 0, total: emptyAccount(), earned: 0, kinds: {}, open: {} };
 }
 
 /** The net wrong answers that are allowed once `ahead` more steps have been served. */
-export function allowanceOf({ earned, maxLoss, total }: Logbook, ahead = 0): number {
+export function allowanceOf({ earned, maxLoss, total }: AutopilotState, ahead = 0): number {
   return earned + maxLoss * Math.max(ahead, ADVANCE_STEPS - total.steps);
 }
 
-export function kindIn(book: Logbook, { id, label }: StepEntry['kind']): KindRecord {
-  if (book.kinds[id]) return book.kinds[id];
-  const known = Object.entries(book.kinds).sort(([, first], [, second]) => first.lastStep - second.lastStep);
-  if (known.length >= MAX_KINDS) delete book.kinds[known[0]![0]];
-  return (book.kinds[id] = emptyKind(label, book.total.steps));
+export function kindIn(state: AutopilotState, { id, label }: StepEntry['kind']): KindRecord {
+  if (state.kinds[id]) return state.kinds[id];
+  const known = Object.entries(state.kinds).sort(([, first], [, second]) => first.lastStep - second.lastStep);
+  if (known.length >= MAX_KINDS) delete state.kinds[known[0]![0]];
+  return (state.kinds[id] = emptyKind(label, state.total.steps));
 }
 
-export function enterStep(book: Logbook, entry: StepEntry): void {
-  const { lot, trial } = entry;
-  const kind = kindIn(book, entry.kind);
-  for (const account of [book.total, kind.account]) {
+export function enterStep(state: AutopilotState, entry: StepEntry): void {
+  const { lot, sample } = entry;
+  const kind = kindIn(state, entry.kind);
+  for (const account of [state.total, kind.account]) {
     account.steps++;
     account.costUsd += entry.costUsd;
     account.premiumUsd += entry.premiumUsd;
     account.isUnpriced ||= entry.isUnpriced;
     if (lot) enterCheapAnswer(account, lot.propensity, lot.isAudited);
   }
-  book.earned += book.maxLoss;
-  lapse(book);
-  kind.lastStep = book.total.steps;
+  state.earned += state.maxLoss;
+  lapse(state);
+  kind.lastStep = state.total.steps;
   countStep(kind, entry.form);
-  if (trial) enterTrial(kind, trial);
+  if (sample) enterSample(kind, sample, state.maxLoss);
   if (!lot) return;
   kind.auditPrice.usd += lot.auditUsd;
   kind.auditPrice.count++;
 }
 
-export function enterTrial(kind: KindRecord, { setting, weight, isCheap, costUsd, premiumUsd }: Trial): void {
+export function enterSample(kind: KindRecord, { setting, weight, isCheap, costUsd, premiumUsd }: SettingSample, maxLoss: number): void {
   const tally = tallyOf(kind, setting);
+  forgetIfUseless(tally, maxLoss);
   tally.weight += weight;
   tally.cheap += isCheap ? weight : 0;
   tally.costUsd += weight * costUsd;
@@ -105,21 +106,21 @@ export function enterTrial(kind: KindRecord, { setting, weight, isCheap, costUsd
 }
 
 export function enterSpend(
-  book: Logbook,
+  state: AutopilotState,
   kind: string,
   purpose: 'auditUsd' | 'probeUsd' | undefined,
   usd: number,
 ): void {
-  for (const account of accountsOf(book, kind)) {
+  for (const account of accountsOf(state, kind)) {
     account.costUsd += usd;
     if (purpose) account[purpose] += usd;
   }
 }
 
 /** One that is pushed out stays a loss in the bound. */
-export function openComparison(book: Logbook, id: string, comparison: Comparison): void {
-  const { open } = book;
-  if (comparison.accepted) for (const account of accountsOf(book, comparison.kind)) account.audits++;
+export function openComparison(state: AutopilotState, id: string, comparison: Comparison): void {
+  const { open } = state;
+  if (comparison.accepted) for (const account of accountsOf(state, comparison.kind)) account.audits++;
   const ids = Object.keys(open);
   if (ids.length >= MAX_OPEN) delete open[ids[0]!];
   open[id] = { ...comparison };
@@ -130,10 +131,10 @@ export type Finding = Loss | 'same' | 'ungraded' | 'closed';
 
 /** Enters a finding. An ungraded one stays open for a later grade, and any other is final.
  * The first that comes with an `alarmLevel` is also weighed as a sign of change. */
-export function enterFinding(book: Logbook, id: string, finding: Finding, alarmLevel?: number): void {
-  const comparison = book.open[id];
+export function enterFinding(state: AutopilotState, id: string, finding: Finding, alarmLevel?: number): void {
+  const comparison = state.open[id];
   if (!comparison) return;
-  if (finding !== 'ungraded') delete book.open[id];
+  if (finding !== 'ungraded') delete state.open[id];
   if (finding === 'closed') return;
   const { accepted, isUngraded = false } = comparison;
   const loss = finding === 'same' ? 0 : finding === 'ungraded' ? 1 : finding;
@@ -141,16 +142,16 @@ export function enterFinding(book: Logbook, id: string, finding: Finding, alarmL
   comparison.isUngraded = true;
 
   const propensity = accepted?.propensity;
-  for (const account of accountsOf(book, comparison.kind)) {
+  for (const account of accountsOf(state, comparison.kind)) {
     if (accepted && !isUngraded && finding !== 'same') account.disagreements++;
     account[accepted ? 'ungraded' : 'ungradedProbes'] += Number(finding === 'ungraded') - Number(isUngraded);
     if (propensity === undefined) continue;
     account.loss += (change.lost - change.won) / propensity;
     refund(account, propensity, loss);
   }
-  lapse(book);
+  lapse(state);
 
-  const kind = book.kinds[comparison.kind];
+  const kind = state.kinds[comparison.kind];
   if (!kind) return;
   learn(kind, comparison, change);
   if (!accepted || alarmLevel === undefined || comparison.isWatched) return;
@@ -177,10 +178,10 @@ function learn(
   form.variance += (fade * (change.lost + change.won)) / accepted.propensity ** 2;
 }
 
-function lapse(book: Logbook): void {
-  book.earned = Math.min(book.earned, book.total.bound + MAX_HEADROOM);
+function lapse(state: AutopilotState): void {
+  state.earned = Math.min(state.earned, state.total.bound + MAX_HEADROOM);
 }
 
-function accountsOf({ total, kinds }: Logbook, kind: string): Account[] {
+function accountsOf({ total, kinds }: AutopilotState, kind: string): LossAccount[] {
   return kinds[kind] ? [total, kinds[kind].account] : [total];
 }

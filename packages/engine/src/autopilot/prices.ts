@@ -4,14 +4,14 @@ import type { CallRecord, DecisionRecord, Model } from '@daa/spec';
 export const ASSUMED_COST_SHARE = 0.1;
 
 /** Prices the calls that are made for one request, so that settings can be compared even where a model has no price. */
-export interface Bill {
+export interface RequestPrices {
   premiumUsd: number;
   /** True when the amounts are in assumed units, or some of them are assumed. */
   isUnpriced: boolean;
   costOf(calls: readonly CallRecord[]): number;
 }
 
-export function billOf({ premiumCostUsd, costUsd }: DecisionRecord, premium: Model): Bill {
+export function pricesOf({ premiumCostUsd, costUsd }: DecisionRecord, premium: Model): RequestPrices {
   const isPriced = premiumCostUsd !== undefined && (premiumCostUsd > 0 || !!premium.price?.output);
   const premiumUsd = isPriced ? premiumCostUsd : 1;
   const assumed = ({ model }: CallRecord): number => premiumUsd * (model === premium.name ? 1 : ASSUMED_COST_SHARE);
