@@ -8,7 +8,7 @@ import { DEFAULT_HYPERPARAMETERS, type Backend } from '@daa/policy-ppo/train';
 import { SIM_HYPERPARAMETERS } from '../../apps/cli/src/commands/sim/train.ts';
 import { note, table } from '../../apps/cli/src/output.ts';
 import type { Job, Timing } from './ppo-ours.ts';
-import { installNativeBackend, installStableBaselines } from './ppo-setup.ts';
+import { installNativeBackend, installPython } from './install.ts';
 
 const tuned = { ...DEFAULT_HYPERPARAMETERS, ...SIM_HYPERPARAMETERS.tuned };
 
@@ -24,7 +24,7 @@ const { values: flags } = parseArgs({
 const threadCounts = flags['peer-threads']
   ? [Number(flags['peer-threads'])]
   : [...new Set([1, 2, availableParallelism()])];
-const python = installStableBaselines();
+const python = installPython('ppo-venv', 'stable-baselines3==2.9.2');
 const backends: [Backend, Record<string, string>][] = [['wasm', {}]];
 if (!flags['wasm-only']) backends.push(['node', installNativeBackend()]);
 

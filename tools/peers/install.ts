@@ -1,4 +1,4 @@
-// Installs what the PPO comparison needs under .cache/peers, once.
+// Installs what the comparisons need under .cache/peers, once.
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
@@ -18,13 +18,13 @@ function once(folder: string, install: () => void): void {
   writeFileSync(marker, '');
 }
 
-/** Returns the path of a Python that has Stable-Baselines3. */
-export function installStableBaselines(): string {
-  const venv = join(CACHE, 'ppo-venv');
+/** Returns the path of a Python that has the package. */
+export function installPython(folder: string, requirement: string): string {
+  const venv = join(CACHE, folder);
   const python = join(venv, 'bin/python');
   once(venv, () => {
     run('python3', ['-m', 'venv', venv]);
-    run(python, ['-m', 'pip', 'install', '--quiet', 'stable-baselines3==2.9.2']);
+    run(python, ['-m', 'pip', 'install', '--quiet', requirement]);
   });
   return python;
 }
