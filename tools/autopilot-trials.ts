@@ -39,7 +39,10 @@ const SCENARIOS: Record<string, Scenario> = {
   'a bad slice of 5%': atRate((_, random) => (random.next() < 0.05 ? 1 : 0)),
   'conversations that fail together': (random) => {
     let fails = false;
-    return (step) => ((fails = step % 20 === 0 ? random.next() < 0.05 : fails) ? SHARED_MISTAKE : {});
+    return (step) => {
+      if (step % 20 === 0) fails = random.next() < 0.05;
+      return fails ? SHARED_MISTAKE : {};
+    };
   },
   'late and missing grades': atRate(() => 0.04),
   'a restart': atRate(() => 0.04),

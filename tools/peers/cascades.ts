@@ -38,18 +38,25 @@ export async function bestCascade(
 ): Promise<{ model: string; traffic: Request[] }> {
   let best = { model: '', pool: [] as Request[], costShare: Infinity };
   const usdOf = (name: string): number => sum(questions.map(({ answers }) => answers[name]?.costUsd ?? 0));
-  const models = [...new Set(questions.flatMap(({ answers }) => Object.keys(answers)))].filter((name) => name !== premium);
+  const models = [...new Set(questions.flatMap(({ answers }) => Object.keys(answers)))].filter(
+    (name) => name !== premium,
+  );
   for (const model of models.sort((first, second) => usdOf(first) - usdOf(second))) {
     if (usdOf(model) / usdOf(premium) >= Math.min(1, best.costShare)) break;
     const pool = await scored(questions, premium, model, seed);
     let allowance = MAX_LOSS * pool.length;
-    const escalated = pool.toSorted((first, second) => first.risk - second.risk).filter(({ loss }) => (allowance -= Number(loss > 0)) < 0);
+    const escalated = pool
+      .toSorted((first, second) => first.risk - second.risk)
+      .filter(({ loss }) => (allowance -= Number(loss > 0)) < 0);
     const usd = sum(pool.map(({ cheapUsd }) => cheapUsd)) + sum(escalated.map(({ premiumUsd }) => premiumUsd));
     const costShare = usd / sum(pool.map(({ premiumUsd }) => premiumUsd));
     if (costShare < best.costShare) best = { model, pool, costShare };
   }
   const random = createRandom(seed);
-  return { model: best.model, traffic: Array.from({ length: requests }, () => best.pool[random.integer(best.pool.length)]!) };
+  return {
+    model: best.model,
+    traffic: Array.from({ length: requests }, () => best.pool[random.integer(best.pool.length)]!),
+  };
 }
 
 async function scored(questions: RecordedQuestion[], premium: string, model: string, seed: number): Promise<Request[]> {
@@ -61,7 +68,11 @@ async function scored(questions: RecordedQuestion[], premium: string, model: str
   const dataset = await prepareDataset(pairs, { premium });
   const { fitted, drawn } = splitForStream(dataset, undefined, seed);
   const places = new Map(dataset.rows.map((row, index) => [row, index]));
-  const [file] = await fitPolicies(dataset, fitted.map((row) => places.get(row)!), { seed, costWeights: [COST_WEIGHT], ablation: 'no-ppo' });
+  const [file] = await fitPolicies(
+    dataset,
+    fitted.map((row) => places.get(row)!),
+    { seed, costWeights: [COST_WEIGHT], ablation: 'no-ppo' },
+  );
   const policy = policyFrom(file!);
   const risks = new Map<ModelRequest, number | undefined>();
   const decide = (state: StepState): Decision => {
@@ -69,7 +80,11 @@ async function scored(questions: RecordedQuestion[], premium: string, model: str
     risks.set(state.request, decision.risk);
     return decision;
   };
-  replayRows(dataset, { ...policy, decide }, drawn.flat().map((row) => places.get(row)!));
+  replayRows(
+    dataset,
+    { ...policy, decide },
+    drawn.flat().map((row) => places.get(row)!),
+  );
   return drawn.flat().map((row) => {
     const [reference, cheap] = [premiumAttempt(row), row.attempts[1]![0]];
     const loss = Number(reference.correct) - Number(cheap?.correct ?? false);
@@ -91,7 +106,12 @@ export function bPac(traffic: Request[], seed: number): Figures {
   const { thresholds, warmUpSteps, warmUpRate, rate, clip } = B_PAC;
   // The traffic was drawn from this seed, and the lots must not follow it.
   const random = createRandom(seed).fork();
-  const bets = Array.from({ length: thresholds }, (_, index) => ({ level: index / (thresholds - 1), logWealth: 0, sum: 0, squares: 1 }));
+  const bets = Array.from({ length: thresholds }, (_, index) => ({
+    level: index / (thresholds - 1),
+    logWealth: 0,
+    sum: 0,
+    squares: 1,
+  }));
   const mostStake = clip / ((1 - rate) / rate - MAX_LOSS);
   let threshold = 0;
   const isEscalated = traffic.map(({ risk, loss }, step) => {

@@ -41,8 +41,18 @@ for (const [name, premium] of Object.entries(PREMIUM_MODELS).filter(([name]) => 
   const questions = await readRecording(join(positionals[0]!, `${name}.jsonl.gz`));
   const row: Record<string, unknown> = { name, seed };
   for (const [mode, options] of Object.entries(MODES).filter(([mode]) => values.method.includes(mode))) {
-    const { secondHalf, costShare, loss, lossBound, grades } = await streamRecording(questions, { premium, requests, seed, ...options });
-    const details = { audits: percent(secondHalf.auditShare), whole: percent(costShare), bound: percent(lossBound), grades };
+    const { secondHalf, costShare, loss, lossBound, grades } = await streamRecording(questions, {
+      premium,
+      requests,
+      seed,
+      ...options,
+    });
+    const details = {
+      audits: percent(secondHalf.auditShare),
+      whole: percent(costShare),
+      bound: percent(lossBound),
+      grades,
+    };
     row[mode] = { ...shown({ costShare: secondHalf.costShare, loss }), ...details };
   }
   if (values.method.includes('peers')) {

@@ -11,7 +11,10 @@ test("a gateway's audits outlast SIGKILL, and daa review grades them with one ke
   const vendor = await startVendorServer(({ model }) => ({ text: model === 'big' ? '43' : '42' }));
   onTestFinished(() => vendor.close());
   const cwd = scratchFolder();
-  const entry = (model, rate) => [model, { provider: 'openai-compatible', model, baseUrl: vendor.url, price: { input: rate, output: rate } }];
+  const entry = (model, rate) => [
+    model,
+    { provider: 'openai-compatible', model, baseUrl: vendor.url, price: { input: rate, output: rate } },
+  ];
   const models = Object.fromEntries([entry('a', 0.1), entry('b', 0.2), entry('big', 10)]);
   const gateway = { audit: { sampleRate: 1, keepText: true } };
   writeFileSync(join(cwd, 'daa.config.json'), JSON.stringify({ premium: 'big', models, gateway }));

@@ -29,7 +29,10 @@ test('a grade can only lower the charge, and the lowest stake charges least', ()
 });
 
 test('the bound moves with the charges, and giving up a stake only widens it', () => {
-  const charges = fc.array(fc.double({ min: -500, max: 5000, noNaN: true }), { minLength: 2, maxLength: STAKES.length });
+  const charges = fc.array(fc.double({ min: -500, max: 5000, noNaN: true }), {
+    minLength: 2,
+    maxLength: STAKES.length,
+  });
   fc.assert(
     fc.property(charges, (sums) => {
       expect(boundOf(sums.map((sum) => sum + 7))).toBeCloseTo(boundOf(sums) + 7, 6);

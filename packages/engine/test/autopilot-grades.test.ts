@@ -8,7 +8,13 @@ import { cheap, pool } from './pool.ts';
 
 /** One audited step, on which the cheap models say 42 and the premium model 43. */
 async function disputed({ audit, run, ...options } = {}) {
-  const { engine, ...rest } = pool({ big: '43', trial: { premiumShare: 0 }, onWarning() {}, audit: { sampleRate: 1, ...audit }, ...options });
+  const { engine, ...rest } = pool({
+    big: '43',
+    trial: { premiumShare: 0 },
+    onWarning() {},
+    audit: { sampleRate: 1, ...audit },
+    ...options,
+  });
   await engine.step('A private sum?', { run });
   await engine.flush();
   return { engine, ...rest, status: await engine.status() };
@@ -65,7 +71,12 @@ describe('a disagreement', () => {
     const other = openAutopilot(fileStore(path));
     const [review] = await other.reviews();
     const answers = draw < 0.5 ? ['42', '43'] : ['43', '42'];
-    expect(review).toEqual({ id: expect.any(String), at: expect.any(Number), request: 'user: A private sum?', answers });
+    expect(review).toEqual({
+      id: expect.any(String),
+      at: expect.any(Number),
+      request: 'user: A private sum?',
+      answers,
+    });
     expect([await other.review(review.id, verdict), await engine.review(review.id, 'second')]).toEqual([true, false]);
     expect(await engine.status()).toMatchObject({ estimatedLoss, ungraded: 0 });
   });
@@ -78,7 +89,9 @@ describe('the stored state', () => {
     const { engine } = await disputed({ store, run: 'a private run' });
     expect(await engine.reviews()).toEqual([]);
     store.close();
-    const text = readdirSync(dirname(path)).map((name) => readFileSync(join(dirname(path), name), 'latin1')).join();
+    const text = readdirSync(dirname(path))
+      .map((name) => readFileSync(join(dirname(path), name), 'latin1'))
+      .join();
     expect(text).toContain('disagreements');
     expect(text).not.toContain('private');
     expect(statSync(path).mode & 0o077).toBe(0);

@@ -13,7 +13,10 @@ function recording(count) {
       const correct = random.next() > 0.04;
       return { text: String(index + (correct ? 0 : slip)), correct, inputTokens: 20, outputTokens: 5, costUsd };
     };
-    const content = `How many ${random.shuffle([...WORDS]).slice(0, 6).join(' and ')} make ${index}?`;
+    const content = `How many ${random
+      .shuffle([...WORDS])
+      .slice(0, 6)
+      .join(' and ')} make ${index}?`;
     const answers = { big: answer(1, 1000), a: answer(0.02, 2000), b: answer(0.03, 3000) };
     return { id: `q${index}`, messages: [{ role: 'user', content }], answers };
   });
@@ -22,9 +25,15 @@ function recording(count) {
 test('no question is both fitted to and drawn, not even as a copy', async () => {
   const questions = recording(40);
   const copies = questions.map((question) => ({ ...structuredClone(question), id: `${question.id} again` }));
-  const { fitted, drawn } = splitForStream(await readDataset([...questions, ...copies], { premium: 'big' }), undefined, 1);
+  const { fitted, drawn } = splitForStream(
+    await readDataset([...questions, ...copies], { premium: 'big' }),
+    undefined,
+    1,
+  );
   const prompts = (rows) => new Set(rows.map(({ request }) => request.messages[0].content));
-  expect([prompts(fitted).size, prompts(drawn.flat()).size, prompts([...fitted, ...drawn.flat()]).size]).toEqual([20, 20, 40]);
+  expect([prompts(fitted).size, prompts(drawn.flat()).size, prompts([...fitted, ...drawn.flat()]).size]).toEqual([
+    20, 20, 40,
+  ]);
 });
 
 test('the cost falls, counts the audits, and is dearer without grades', async () => {

@@ -147,7 +147,8 @@ export class Autopilot {
     if (accepted.purpose === 'person' || isFromPremium(this.#setup, accepted) || (isServed && isPremiumOut()))
       return undefined;
     // An audit costs more than the premium model usually would where its cache has gone cold.
-    const promptUsd = (warm: number): number => estimateCost(premium, { prompt: facts.prompt.tokens, warm, output: 0 }) ?? 0;
+    const promptUsd = (warm: number): number =>
+      estimateCost(premium, { prompt: facts.prompt.tokens, warm, output: 0 }) ?? 0;
     const coldUsd = promptUsd(step.warmTokens(premium)) - promptUsd(step.warmTokens(baseline));
     return {
       isServed,

@@ -156,7 +156,9 @@ export class Controller {
 
   /** Enters probes that ended on the same answer. For a cheap one, it returns the id of its comparison. */
   probed(kind: Kind, samples: readonly SettingSample[]): string | undefined {
-    this.#shared.change((state) => samples.forEach((sample) => enterSample(kindIn(state, kind), sample, state.maxLoss)));
+    this.#shared.change((state) =>
+      samples.forEach((sample) => enterSample(kindIn(state, kind), sample, state.maxLoss)),
+    );
     if (!samples[0]?.isCheap) return undefined;
     return this.#open(kind, Object.fromEntries(samples.map(({ setting, weight }) => [setting, weight])));
   }

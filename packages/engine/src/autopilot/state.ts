@@ -1,6 +1,14 @@
 import { emptyAccount, enterCheapAnswer, refund, type LossAccount } from './account.ts';
 import type { Loss } from './bound.ts';
-import { countStep, emptyKind, forgetIfUseless, stratumOf, tallyOf, watchForChange, type KindRecord } from './kind-record.ts';
+import {
+  countStep,
+  emptyKind,
+  forgetIfUseless,
+  stratumOf,
+  tallyOf,
+  watchForChange,
+  type KindRecord,
+} from './kind-record.ts';
 
 /** All of the autopilot's state. It is plain data, and holds no text of a prompt or an answer. */
 export interface AutopilotState {
@@ -96,7 +104,11 @@ export function enterStep(state: AutopilotState, entry: StepEntry): void {
   kind.auditPrice.count++;
 }
 
-export function enterSample(kind: KindRecord, { setting, weight, isCheap, costUsd, premiumUsd }: SettingSample, maxLoss: number): void {
+export function enterSample(
+  kind: KindRecord,
+  { setting, weight, isCheap, costUsd, premiumUsd }: SettingSample,
+  maxLoss: number,
+): void {
   const tally = tallyOf(kind, setting);
   forgetIfUseless(tally, maxLoss);
   tally.weight += weight;
