@@ -1,6 +1,6 @@
 import { createNetwork } from '@daa/policy-ppo';
 import { argmax } from '@daa/stats/maths';
-import { beliefOf, forecastOf } from './belief.ts';
+import { beliefs, forecastOf } from './belief.ts';
 import { featuresOf, OPTION_COUNT, type RunOption } from './features.ts';
 import { planOf, prospectOf } from './plan.ts';
 import type { Rung, RunPolicy } from './policy-file.ts';
@@ -45,15 +45,17 @@ export function runChoices({ ladder, planner, premium, premiumShare = 0 }: RunPo
   const prospects =
     planner &&
     ladder.map(({ model }) => prospectOf(planner.forecast, forecastOf(planner.forecast, model), planner.costWeight));
+  const beliefAt = planner && beliefs(planner.forecast);
   return (state) => {
     if (state.lot < premiumShare) return climb([{ model: premium }], state);
-    if (!prospects || (planner.probes && state.attempts.length === 0)) return climb(ladder, state);
+    if (!prospects) return climb(ladder, state);
 
     const { forecast, costWeight } = planner;
     // A check that never passed a bad run leaves nothing to weigh.
     if (forecast.check.misses === 0 && state.attempts.at(-1)?.passed) return climb(ladder, state);
     const { open, reason } = openRungs(ladder, state);
-    const { weights, held } = beliefOf(forecast, state);
+    if (open[0]! < (planner.probes ?? 0)) return only({ action: 'attempt', model: ladder[open[0]!]!.model });
+    const { weights, held } = beliefAt!(state);
     const end: RunDecision = held ? { action: 'accept', attempt: held.attempt } : { action: 'give-up', reason };
     if (open.length === 0) return only(end);
 

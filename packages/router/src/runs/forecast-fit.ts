@@ -31,6 +31,17 @@ export function meanCostOf(rows: readonly TaskRow[], model: string): number {
   return mean(tried.map((trials) => mean(trials.map(({ costUsd }) => costUsd))));
 }
 
+/** The models that can be judged on these rows, with the number of trials that most rows have of each. */
+export function trialCounts(rows: readonly TaskRow[]): Map<string, number> {
+  const models = [...new Set(rows.flatMap(({ trials }) => [...trials.keys()]))].sort();
+  return new Map(
+    models.map((model) => {
+      const counts = rows.map((row) => trialsOf(row, model).length).filter((count) => count > 0);
+      return [model, counts.sort((first, second) => first - second)[Math.floor((counts.length - 1) / 2)]!];
+    }),
+  );
+}
+
 /**
  * The chance of success by model and task. It is a Rasch model, with an ability for each model and an easiness for each
  * task, and with a slope for how each model fares on larger tasks.

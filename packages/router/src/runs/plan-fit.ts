@@ -65,15 +65,13 @@ function bestDraft(start: Prospect[], weights: Float64Array, search: Search): Dr
 interface PlannerOptions extends Pick<Search, 'maxTries'> {
   premium: string;
   costWeight: number;
-  /** A model to try first, whatever the plan says. */
-  probe?: string;
 }
 
 /** The ladder for a typical task, with spare rungs for tasks that turn out small or large. */
 export function fitPlanner(
   forecast: RunForecast,
   fixed: readonly Rung[],
-  { premium, costWeight, maxTries, probe }: PlannerOptions,
+  { premium, costWeight, maxTries }: PlannerOptions,
 ): RunPolicy {
   const prospects = forecast.models.map((model) => prospectOf(forecast, model, costWeight));
   const prospectFor = (model: string): Prospect => prospects.find((each) => each.model === model)!;
@@ -99,18 +97,13 @@ export function fitPlanner(
     rungs = grown(draft, weights, search)?.rungs ?? rungs;
   }
 
-  if (probe !== undefined) {
-    const place = rungs.findIndex(({ model }) => model === probe);
-    rungs = [prospectFor(probe), ...rungs.filter((_, other) => other !== place)];
-  }
   const ladder = rungs.map((rung) => ({
     model: rung.model,
     costUsd: forecastOf(forecast, rung.model).costUsd,
-    ...(!planned.includes(rung) && rung.model !== probe && { spare: true }),
+    ...(!planned.includes(rung) && { spare: true }),
   }));
-  const models = forecast.models.filter(({ model }) => triesOf(model, ladder) > 0);
   return {
     ...ladderPolicy(ladder, premium),
-    planner: { costWeight, ...(probe !== undefined && { probes: true }), forecast: { ...forecast, models } },
+    planner: { costWeight, forecast },
   };
 }

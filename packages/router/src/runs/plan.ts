@@ -1,4 +1,5 @@
 import { mean } from '@daa/stats/maths';
+import { expectation } from './belief.ts';
 import type { ModelForecast, RunForecast } from './policy-file.ts';
 
 /** What an attempt of one model promises on each reference task. */
@@ -31,24 +32,35 @@ export function prospectOf(
     Math.exp(logCost.slope * size + logCost.failureShift * (1 - chances[task]!)),
   );
   const scale = (costWeight * costUsd) / premiumCostUsd / mean(shapes);
-  return {
-    model,
-    gains: Float64Array.from(chances, (chance, task) => chance * (1 - check.rejects) - scale * shapes[task]!),
-    failures: Float64Array.from(chances, (chance) => chance * check.rejects + (1 - chance) * (1 - check.misses)),
-  };
+  const [gains, failures] = [new Float64Array(chances.length), new Float64Array(chances.length)];
+  chances.forEach((chance, task) => {
+    gains[task] = chance * (1 - check.rejects) - scale * shapes[task]!;
+    failures[task] = chance * check.rejects + (1 - chance) * (1 - check.misses);
+  });
+  return { model, gains, failures };
 }
 
-/** The weight of each reference task that is still unsolved before each prospect, and after the last. */
+/** Reused, since allocating them would slow every decision. */
+const reachBuffers: Float64Array[] = [];
+
+/**
+ * The weight of each reference task that is still unsolved before each prospect, and after the last.
+ * The arrays hold only until the next call.
+ */
 export function reachesOf(
   prospects: readonly Prospect[],
   tries: readonly boolean[],
   weights: Float64Array,
 ): Float64Array[] {
   const reaches = [weights];
-  for (const [place, { failures }] of prospects.entries()) {
-    const reach = tries[place] ? reaches[place]!.slice() : reaches[place]!;
-    if (tries[place]) for (let task = 0; task < reach.length; task++) reach[task]! *= failures[task]! + LEAST_REACH;
-    reaches.push(reach);
+  for (let place = 0; place < prospects.length; place++) {
+    const before = reaches[place]!;
+    if (reachBuffers[place]?.length !== weights.length) reachBuffers[place] = new Float64Array(weights.length);
+    const after = tries[place] ? reachBuffers[place]! : before;
+    const { failures } = prospects[place]!;
+    if (tries[place])
+      for (let task = 0; task < after.length; task++) after[task] = before[task]! * (failures[task]! + LEAST_REACH);
+    reaches.push(after);
   }
   return reaches;
 }
@@ -78,16 +90,20 @@ export function planOf(
 ): Plan {
   const tries = [...start];
   const values = prospects.map(() => 0);
+  const later = new Float64Array(weights.length);
+  const fallbackValue = fallback ? expectation(weights, fallback) : 0;
   let value = 0;
   for (let sweep = 0, changed = true; changed && sweep < MAX_SWEEPS; sweep++) {
     const reaches = reachesOf(prospects, tries, weights);
-    const later = fallback?.slice() ?? new Float64Array(weights.length);
-    value = fallback?.reduce((sum, chance, task) => sum + chance * weights[task]!, 0) ?? 0;
+    if (fallback) later.set(fallback);
+    else later.fill(0);
+    value = fallbackValue;
     changed = false;
     for (let place = prospects.length - 1; place >= 0; place--) {
       const prospect = prospects[place]!;
-      values[place] = value + advantageOf(prospect, weights, later);
-      const isWorthIt = advantageOf(prospect, reaches[place]!, later) > 0;
+      const advantage = advantageOf(prospect, weights, later);
+      values[place] = value + advantage;
+      const isWorthIt = (reaches[place] === weights ? advantage : advantageOf(prospect, reaches[place]!, later)) > 0;
       changed ||= isWorthIt !== tries[place];
       tries[place] = isWorthIt;
       if (!isWorthIt) continue;

@@ -50,8 +50,8 @@ const runPolicySchema = z.object({
     .object({
       costWeight: z.number().nonnegative(),
       forecast: forecastSchema,
-      /** The first rung is always tried, because what it costs tells enough about the task to pay for it. */
-      probes: z.boolean().optional(),
+      /** How many of the first rungs are always tried, since their costs and verdicts tell enough to pay for them. */
+      probes: z.int().nonnegative().optional(),
       network: networkSchema.optional(),
     })
     .optional(),
