@@ -96,12 +96,12 @@ export async function execWithCheck(command: string[], flags: Job['flags'], conf
 
     const ended = stop.signal.aborted ? ({ ...run, passed: false, reason: 'aborted' } as const) : run;
     const application = await applyChanges(checkout.root, (ended.passed && ended.result.changes?.files) || []);
-    if (flags.record !== undefined && !stop.signal.aborted)
-      await recordTask(flags.record, input.text() || prompt, attempts);
     report(flags, ended, attempts, application);
     const stoppedBy = stop.signal.reason as NodeJS.Signals | undefined;
     const isDone = ended.passed && application.conflicts.length === 0;
     process.exitCode = isDone ? 0 : stoppedBy ? SIGNAL_BASE + constants.signals[stoppedBy] : 1;
+    if (flags.record !== undefined && !stop.signal.aborted)
+      await recordTask(flags.record, input.text() || prompt, attempts);
   } finally {
     input.close();
     for (const name of STOP_SIGNALS) process.off(name, onSignal);

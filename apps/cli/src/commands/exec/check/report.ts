@@ -30,7 +30,7 @@ function describeEnd(run: ArbitratedRun<CommandAttempt>, { applied, merged, conf
     return `${conflicts.join(', ')} changed meanwhile, so nothing was applied. The passing change is in ${patch}`;
   if (applied.length === 0) return 'There was nothing to apply.';
   const caveat = merged.length > 0 ? ` Your newer edits to ${merged.join(', ')} were kept; run the check again.` : '';
-  return `Applied ${run.model}'s change to ${applied.length} ${applied.length === 1 ? 'file' : 'files'}.${caveat} Undo it with git apply -R ${patch}`;
+  return `Applied ${run.model}'s change to ${applied.length} ${applied.length === 1 ? 'file' : 'files'}.${caveat} To undo it, run this in the repository's top folder: git apply -R "${patch}"`;
 }
 
 export function report(
