@@ -1,4 +1,5 @@
 import { createRandom, type RecordedTask } from '@daa/spec';
+import { hasBrowser, openMarkup, pageFaults } from '@daa/test-support/browser';
 import { simulatedTasks } from '@daa/test-support/runs';
 import { describe, expect, test } from 'vitest';
 import { crossValidateRuns, evaluateRunPolicy, runComparisonPage, runVerdictOf, trainRunPolicy } from '../src/index.ts';
@@ -74,4 +75,10 @@ describe('trainRunPolicy', () => {
     const { status, note } = await trainRunPolicy(copies, { premium, checkMisses: 0 });
     expect([status, note]).toEqual(['premium-only', expect.stringMatching(/^Cannot tell: 20 different tasks/)]);
   });
+});
+
+test.skipIf(!hasBrowser)('the report on runs reads well in a browser', async () => {
+  const result = await crossValidateRuns(simulatedTasks(40), { premium, checkMisses: 0.2, folds: 2 });
+  const { page } = await openMarkup(await runComparisonPage(result, 'runs.jsonl'));
+  expect(await pageFaults(page)).toEqual([]);
 });

@@ -3,6 +3,13 @@ import { frontierChart, formatGap, methodName, methodsTable, summaryTable, type 
 import { TOO_FEW_TASKS, type RunComparison } from './cross-validate.ts';
 import type { CheckFacts, RunBehaviour } from './dataset.ts';
 import type { RunEvaluation } from './evaluate-policy.ts';
+import type { RunTraining } from './train.ts';
+
+const STATUSES = {
+  certified: ['good', 'This policy is certified.'],
+  uncertified: ['warning', 'This policy has no bound.'],
+  'premium-only': ['plain', 'Keep the premium model for now.'],
+} as const;
 
 /** What a reader must know before trusting a figure. It always begins with how the check's verdicts were made. */
 export function runCaveatsOf(result: {
@@ -87,4 +94,17 @@ export function runPolicyPage(result: RunEvaluation, recording: string): string 
     ${behaviourSection('What it does', result, result.check)}
   `;
   return page(`A run policy on ${isolate(recording)}`, body);
+}
+
+export function runTrainingPage(result: Omit<RunTraining, 'policy'>, recording: string): string {
+  const { status, note, tasks, check, behaviour, premium } = result;
+  const [tone, headline] = STATUSES[status];
+  const heading = tasks.heldOut > 0 ? `On ${tasks.heldOut} held-out tasks` : `Estimated on ${tasks.fitted} tasks`;
+  const body = html`
+    ${callout(tone, headline, note)}
+    ${table(...summaryTable(heading, [{ ...result, label: 'DAA' }], premium))}
+    <p class="note">${runCaveatsOf({ ...result, skipped: tasks.skipped }).join(' ')}</p>
+    ${behaviourSection('What it does', behaviour, check)}
+  `;
+  return page(`A run policy from ${isolate(recording)}`, body);
 }

@@ -11,10 +11,19 @@ import type { TrainFlags } from './define.ts';
 import { trainOnRuns } from './runs.ts';
 
 export async function train(recording: string, flags: TrainFlags): Promise<void> {
-  const { premium, out, uncertified, seed, report = `${out.replace(/\.json$/i, '')}.report.html` } = flags;
+  const { out, report = `${out.replace(/\.json$/i, '')}.report.html` } = flags;
   await checkOutputPath('--out', out, [recording, flags.config]);
-  if (await isRunRecording(recording, flags)) return trainOnRuns(recording, flags);
   if (report) await checkOutputPath('--report', report, [recording, flags.config, out]);
+  const makePage = await ((await isRunRecording(recording, flags)) ? trainOnRuns : trainOnAnswers)(recording, flags);
+  if (!report) return;
+  // Only now does the policy surely exist to be compared with.
+  await checkOutputPath('--report', report, [out]);
+  await writeAtomically(report, await makePage());
+  note(`Wrote the report to ${report}.`);
+}
+
+async function trainOnAnswers(recording: string, flags: TrainFlags): Promise<() => Promise<string>> {
+  const { premium, out, uncertified, seed } = flags;
   const parts = await loadServingParts(flags);
   const questions = await readRecording(recording);
   const result = await withProgress('Training', (onProgress) =>
@@ -23,11 +32,7 @@ export async function train(recording: string, flags: TrainFlags): Promise<void>
   const { policy, cases, ...training } = result;
   await writeAtomically(out, `${JSON.stringify(policy)}\n`);
   print(flags, { out, certificate: policy.certificate, ...training }, describe);
-  if (!report) return;
-  // Only now does the policy surely exist to be compared with.
-  await checkOutputPath('--report', report, [out]);
-  await writeAtomically(report, await trainingPage(result, basename(recording)));
-  note(`Wrote the report to ${report}.`);
+  return () => trainingPage(result, basename(recording));
 }
 
 function describe(training: Omit<Training, 'policy'> & { out: string }): string {

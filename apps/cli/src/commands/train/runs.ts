@@ -1,10 +1,11 @@
+import { basename } from 'node:path';
 import { writeAtomically } from '@daa/io';
 import { readRunRecording } from '@daa/spec/files';
-import { attemptsTable, endingsOf, summaryTable, trainRunPolicy } from '@daa/training';
+import { attemptsTable, endingsOf, runTrainingPage, summaryTable, trainRunPolicy } from '@daa/training';
 import { print, table, withProgress } from '../../output.ts';
 import type { TrainFlags } from './define.ts';
 
-export async function trainOnRuns(recording: string, flags: TrainFlags): Promise<void> {
+export async function trainOnRuns(recording: string, flags: TrainFlags): Promise<() => string> {
   const { premium, out, uncertified, seed, checkMisses, taskBudget: budgetUsd } = flags;
   const recorded = await readRunRecording(recording);
   const { policy, ...training } = await withProgress('Training', () =>
@@ -27,4 +28,5 @@ export async function trainOnRuns(recording: string, flags: TrainFlags): Promise
       .filter(Boolean)
       .join('\n\n'),
   );
+  return () => runTrainingPage(training, basename(recording));
 }
