@@ -47,6 +47,7 @@ const LEAST_PROBE_SHARE = 0.002;
 const MOST_PROBE_SHARE = { dearer: 0.3, worse: 0.05 };
 /** A few runs that happen to cost the same do not make their mean certain. */
 const PRIOR_COST_VARIANCE = 0.5;
+const MOST_WEIGHT = 20;
 
 export function emptyTrial(): TrialState {
   const measures = (): Measures => ({ success: emptyTally(), costUsd: emptyTally(), steps: emptyTally() });
@@ -80,12 +81,17 @@ function scoresOf({ horizons }: TrialState, maxLoss: number): Record<'dearer' | 
   };
 }
 
+/** Capped, or one rare run in a retreat would outweigh all the evidence that led to it. */
+function weightOf({ propensity }: FinishedRun): number {
+  return Math.min(1 / propensity, MOST_WEIGHT);
+}
+
 export function finishRun(state: TrialState, run: FinishedRun, { maxLoss }: TrialRules): void {
   state.finished[run.arm]++;
   state.horizons.forEach((arms, horizon) => {
     for (const tally of [arms.daa, arms.premium].flatMap(Object.values<Tally>)) fade(tally, 1 - 1 / MEMORIES[horizon]!);
     for (const name of ['success', 'costUsd', 'steps'] as const)
-      if (run[name] !== undefined) addTo(arms[run.arm][name], Number(run[name]), 1 / run.propensity);
+      if (run[name] !== undefined) addTo(arms[run.arm][name], Number(run[name]), weightOf(run));
   });
   const scores = scoresOf(state, maxLoss);
   if (scores.worse > WORSE_SCORE) state.retreat = 'worse';
@@ -95,8 +101,8 @@ export function finishRun(state: TrialState, run: FinishedRun, { maxLoss }: Tria
 }
 
 /** Adds an audit that ended after its run did. */
-export function chargeLate(state: TrialState, { arm, propensity }: FinishedRun, costUsd: number): void {
-  for (const arms of state.horizons) arms[arm].costUsd.sum += costUsd / propensity;
+export function chargeLate(state: TrialState, run: FinishedRun, costUsd: number): void {
+  for (const arms of state.horizons) arms[run.arm].costUsd.sum += costUsd * weightOf(run);
 }
 
 /** The chance that the next run goes to the premium model alone. It grows as DAA comes under suspicion. */
