@@ -4,7 +4,7 @@ import { InputError } from '@daa/spec';
 import { z } from 'zod';
 import { FEATURE_COUNT, OPTION_COUNT } from './features.ts';
 
-export const RUN_POLICY_FORMAT = { format: 'daa-run-policy', version: 1 } as const;
+const RUN_POLICY_FORMAT = { format: 'daa-run-policy', version: 1 } as const;
 
 const share = z.number().min(0).max(1);
 
