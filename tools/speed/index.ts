@@ -11,11 +11,7 @@ const wanted = new RegExp(process.argv[2] ?? '', 'i');
 const groups = {
   Library: libraryFeatures,
   Agreement: agreementFeatures,
-<<<<<<< HEAD
   CLI: [...cliFeatures, ...importFeatures],
-=======
-  CLI: cliFeatures,
->>>>>>> bf8a120 (Show the autopilot on the dashboard and in the metrics)
   Gateway: [...gatewayFeatures, ...operatorFeatures],
   Runs: runFeatures,
 };
