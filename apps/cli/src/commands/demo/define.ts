@@ -10,7 +10,7 @@ export interface DemoFlags extends JsonFlag {
 export function defineDemo(program: Command): void {
   program
     .command('demo')
-    .description('train a policy on simulated models and watch it arbitrate; needs no key and no download')
+    .description('watch the bill fall on simulated models, and train a policy on them; needs no key and no download')
     .option('--questions <n>', 'how many questions to simulate', integerIn(100, 200_000), 3000)
     .option('--save <recording>', 'also write the simulated recording, to try other commands on')
     .addOption(seedOption())

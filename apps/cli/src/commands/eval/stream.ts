@@ -19,10 +19,19 @@ export async function stream(recording: string, requests: number, flags: EvalFla
   const result = await withProgress('Streaming', (onProgress) =>
     streamRecording(questions, { ...parts, ...settings, encoder, onProgress }),
   );
-  print(flags, result, describe);
+  print(flags, result, describeStream);
 }
 
-function describe({ timeline, secondHalf, costShare, loss, lossBound, grades, status, notes }: StreamResult): string {
+export function describeStream({
+  timeline,
+  secondHalf,
+  costShare,
+  loss,
+  lossBound,
+  grades,
+  status,
+  notes,
+}: StreamResult): string {
   const points = (share: number): string => (100 * share).toFixed(2);
   const rows = timeline.map((period) => [
     period.requests,
