@@ -1,6 +1,7 @@
 // Prints the tables of docs/results.md and draws docs/frontier.svg.
-// node --conditions=@daa/source tools/headline.ts RECORDINGS_DIR [--seeds 3] [--only NAME] [--ablations] [--splits 0]
-import { existsSync } from 'node:fs';
+// node --conditions=@daa/source tools/headline.ts RECORDINGS_DIR [--seeds 3] [--only NAME] [--ablations] [--splits 0] [--keep DIR]
+// With --keep, each comparison is saved in that folder and not made again, so a long run can be resumed or divided.
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { writeAtomically } from '@daa/io';
@@ -23,11 +24,18 @@ const PREMIUM_MODELS = {
   bfcl: 'claude-3-5-sonnet-20240620',
   cruxeval: 'gpt-4o-2024-08-06',
   'reasoning-gym': 'claude-sonnet-4',
+  exams: 'claude-3-opus-20240229',
+  facts: 'gpt-4',
+  code: 'claude-3.5-sonnet',
+  bird: 'gpt-4o',
+  'arena-hard': 'gpt-4o-2024-08-06',
 };
 const PLOTTED = 'gsm8k';
 const SPLIT_BY_TAG = 'reasoning-gym';
 const TRAINING_SHARE = 0.7;
-const [MAX_LOSS, MAX_COST_SHARE] = [0.02, 0.35];
+const MAX_LOSS = 0.02;
+const METHODS = ['daa', 'singleModel', 'agreementCascade', 'promptRouter', 'paperTeam'];
+const ABLATIONS = ['daaNoDivergence', 'daaNoEncoder', 'daaNoPpo', 'daaNoVerify'];
 
 interface Recording {
   name: string;
@@ -41,6 +49,7 @@ const { values: flags, positionals } = parseArgs({
     seeds: { type: 'string', default: '3' },
     splits: { type: 'string', default: '0' },
     only: { type: 'string', multiple: true },
+    keep: { type: 'string' },
     ablations: { type: 'boolean', default: false },
   },
 });
@@ -67,7 +76,13 @@ async function* readRecordings(folder: string): AsyncGenerator<Recording> {
 async function compare({ name, premium, questions }: Recording, split: 'random' | 'tag'): Promise<CrossValidation[]> {
   const results: CrossValidation[] = [];
   for (const seed of split === 'tag' ? [1] : upTo(flags.seeds)) {
-    const result = await crossValidate(questions, { premium, seed, split, ablations: flags.ablations });
+    const kept = flags.keep && join(flags.keep, `${name}-${split}-${seed}.json`);
+    const isKept = kept && existsSync(kept);
+    const ablations = flags.ablations && seed === 1 && split === 'random';
+    const result = isKept
+      ? (JSON.parse(readFileSync(kept, 'utf8')) as CrossValidation)
+      : await crossValidate(questions, { premium, seed, split, ablations });
+    if (kept && !isKept) await writeAtomically(kept, JSON.stringify(result));
     console.error(
       `${name}, ${split} split, seed ${seed}: ${formatPercent(result.methods.daa!.costWithinOnePoint.value)}`,
     );
@@ -98,46 +113,40 @@ async function certifyOnSplits({ name, premium, questions }: Recording): Promise
     `${median} (${least} to ${most})`,
     (100 * mean(runs.map(({ loss }) => loss))).toFixed(2),
     count(({ loss }) => loss <= MAX_LOSS),
-    count(({ loss, cost }) => loss <= MAX_LOSS && cost <= MAX_COST_SHARE),
   ];
 }
 
+/** One row of costs for each recording, and under them each column's geometric mean. */
+function costRows(recordings: Map<string, CrossValidation[]>, methods: readonly string[]): string[][] {
+  // A recording without checks has no ablation of Verify, which would change nothing there.
+  const costOf = ({ methods: results }: CrossValidation, method: string): number =>
+    (results[method] ?? results.daa!).costWithinOnePoint.value;
+  const costs = [...recordings.values()].map((runs) =>
+    methods.map((method) => mean(runs.map((run) => costOf(run, method)))),
+  );
+  const overall = methods.map((_, column) => Math.exp(mean(costs.map((row) => Math.log(row[column]!)))));
+  const names = [...recordings.keys(), 'Geometric mean'];
+  return [...costs, overall].map((row, place) => [names[place]!, ...row.map((share) => formatPercent(share))]);
+}
+
 function printComparisons(random: Map<string, CrossValidation[]>, byTag: Map<string, CrossValidation[]>): void {
-  const all = new Map([...random, ...byTag]);
-  const methods = Object.keys([...random.values()][0]![0]!.methods);
-  const costRow = (label: string, methodOf: (result: CrossValidation) => string): string[] => {
-    const cost = (results: CrossValidation[]): number =>
-      mean(results.map((result) => result.methods[methodOf(result)]!.costWithinOnePoint.value));
-    const costs = [...random.values()].map(cost);
-    const cells = [...costs, Math.exp(mean(costs.map(Math.log))), ...[...byTag.values()].map(cost)];
-    return [label, ...cells.map((share) => formatPercent(share))];
-  };
   printTable(
     'Cost within one point of premium accuracy',
-    ['Method', ...random.keys(), 'Geometric mean', ...byTag.keys()],
-    [
-      ...methods.map((method) => costRow(methodName(method), () => method)),
-      costRow('Best baseline of each run', ({ bestBaseline }) => bestBaseline),
-    ],
+    ['Recording', ...METHODS.map(methodName)],
+    [...costRows(random, METHODS), ...costRows(byTag, METHODS).slice(0, -1)],
   );
   printTable(
     'DAA less the best baseline, in points of premium cost',
     ['Recording', ...upTo(flags.seeds).map((seed) => `Seed ${seed}`)],
-    [...all].map(([name, results]) => [
+    [...random, ...byTag].map(([name, results]) => [
       name,
       ...results.map((result) => formatGap(result.methods[result.bestBaseline]!.daaGap)),
     ]),
   );
-  printTable(
-    'APGR',
-    ['Method', ...all.keys()],
-    methods.map((method) => [
-      methodName(method),
-      ...[...all.values()].map((results) =>
-        mean(results.map((result) => result.methods[method]!.apgr ?? NaN)).toFixed(2),
-      ),
-    ]),
-  );
+  if (!flags.ablations) return;
+  const firstSeeds = new Map([...random].map(([name, results]) => [name, results.slice(0, 1)]));
+  const variants = ['daa', ...ABLATIONS];
+  printTable('Ablations, seed 1', ['Recording', ...variants.map(methodName)], costRows(firstSeeds, variants));
 }
 
 const [folder] = positionals;
@@ -154,14 +163,7 @@ for await (const recording of readRecordings(folder)) {
 
 if (random.size > 0) printComparisons(random, byTag);
 if (certified.length > 0) {
-  const head = [
-    'Recording',
-    'Certified',
-    'Median cost (range)',
-    'Mean loss, points',
-    'Within 2 points',
-    'And at most 35% cost',
-  ];
+  const head = ['Recording', 'Certified', 'Median cost (range)', 'Mean loss, points', 'Within 2 points'];
   printTable('Certified on 70%, replayed on the rest', head, certified);
 }
 const plotted = random.get(PLOTTED)?.[0];

@@ -1,6 +1,6 @@
 export { pollVoters, scoreCascades } from './cascade/fit.ts';
 export { observe } from './features/observe.ts';
-export { INNER_FOLDS } from './fit/cross-fitted.ts';
+export { INNER_FOLDS, innerGroupsOf } from './fit/cross-fitted.ts';
 export { premiumAttempt, type Attempt, type Dataset, type Outcome, type Row } from './fit/dataset.ts';
 export { fileOf, fitPolicies, outOfFoldOutcomes, startingOn, type FittedFile } from './fit/file.ts';
 export { replayPolicy, replayRows } from './fit/replay.ts';

@@ -12,7 +12,8 @@ export interface Stage extends Situation {
 
 /** A training question, as judged by predictors that were fitted without it. */
 export interface TrainingCase {
-  conversation: number;
+  /** Cases of one group, such as a conversation, count as one piece of evidence. */
+  group: unknown;
   fold: number;
   /** By member. */
   attempts: (Attempt | undefined)[];
@@ -57,12 +58,10 @@ export function follow(
   return { actions: [action, ...actions], reward: reward - price };
 }
 
-/** By how many standard errors the first rewards lead the second. Each conversation is one piece of evidence. */
+/** By how many standard errors the first rewards lead the second. */
 export function leadOf(cases: readonly TrainingCase[], first: readonly number[], second: readonly number[]): number {
-  const totals = new Map<number, number>();
-  cases.forEach(({ conversation }, index) =>
-    totals.set(conversation, (totals.get(conversation) ?? 0) + first[index]! - second[index]!),
-  );
+  const totals = new Map<unknown, number>();
+  cases.forEach(({ group }, index) => totals.set(group, (totals.get(group) ?? 0) + first[index]! - second[index]!));
   const leads = [...totals.values()];
   const lead = mean(leads);
   // The extra 1 is one upset that the sample may have missed.

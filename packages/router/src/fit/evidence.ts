@@ -29,6 +29,8 @@ export interface Evidence {
 }
 
 export interface EvidenceOptions {
+  /** For each row, the group that the inner folds keep together. */
+  groups: readonly unknown[];
   costUnit: number;
   readsTask: boolean;
   comparesAnswers: boolean;
@@ -41,12 +43,8 @@ const MAX_CASES = 3000;
 
 /** Fits the predictors in turn, each to what the ones before say of questions that they never saw. */
 export function fitEvidence(rows: readonly Row[], team: Team, options: EvidenceOptions): Evidence {
-  const { costUnit, readsTask, comparesAnswers, verifies, random } = options;
-  const folds = groupedFolds(
-    rows.map(({ conversation }) => conversation),
-    INNER_FOLDS,
-    random,
-  );
+  const { groups, costUnit, readsTask, comparesAnswers, verifies, random } = options;
+  const folds = groupedFolds(groups, INNER_FOLDS, random);
   const tasks = rows.map((row) => (readsTask ? row.task : []));
   const forecaster = fitForecaster(rows, tasks, team.panel, costUnit, folds);
   const forecasts = tasks.map((task, row) => forecastOf(forecaster.without[folds.of[row]!]!, task));
@@ -127,8 +125,8 @@ export function fitEvidence(rows: readonly Row[], team: Team, options: EvidenceO
       without: belief.without.map((_, fold) => assemble(({ without }) => without[fold]!)),
     },
     folds,
-    cases: questions.map(({ row: { conversation, judgeCostUsd }, fold, attempts, costs, failed, forecast }, index) => ({
-      conversation,
+    cases: questions.map(({ row: { judgeCostUsd }, fold, attempts, costs, failed, forecast }, index) => ({
+      group: groups[index],
       judgeCost: judgeCostUsd / costUnit,
       fold,
       attempts,

@@ -11,7 +11,7 @@ import { refine } from '../ppo/fit.ts';
 import type { Predictors } from '../predictors.ts';
 import { deciders } from '../serve/decide.ts';
 import { policyOver } from '../serve/policy.ts';
-import { INNER_FOLDS } from './cross-fitted.ts';
+import { INNER_FOLDS, innerGroupsOf } from './cross-fitted.ts';
 import { premiumAttempt, type Dataset, type Row } from './dataset.ts';
 import { fitEvidence } from './evidence.ts';
 import { pickTeam } from './team.ts';
@@ -25,6 +25,8 @@ export interface FitOptions {
   seed: number;
   costWeights?: readonly number[];
   ablation?: Ablation;
+  /** With `tag`, the inner folds keep each tag together, which tunes the policy for kinds of work that it has not seen. */
+  split?: 'random' | 'tag';
   onProgress?: (done: number, total: number) => void;
 }
 
@@ -40,7 +42,7 @@ export interface FittedRouter {
 export async function fitRouter(
   dataset: Dataset,
   rowIndices: readonly number[],
-  { seed, costWeights = COST_WEIGHTS, ablation, onProgress }: FitOptions,
+  { seed, costWeights = COST_WEIGHTS, ablation, split, onProgress }: FitOptions,
 ): Promise<FittedRouter> {
   const random = createRandom(seed);
   const indices = random.shuffle([...rowIndices]);
@@ -60,6 +62,7 @@ export async function fitRouter(
   const [readsTask, comparesAnswers] = [ablation !== 'no-encoder', ablation !== 'no-divergence'];
   const verifies = ablation !== 'no-verify';
   const { cases, predictors, folds } = fitEvidence(rows, team, {
+    groups: innerGroupsOf(rows, split),
     costUnit,
     readsTask,
     comparesAnswers,

@@ -1,4 +1,4 @@
-import { INNER_FOLDS, type Row } from '@daa/router/fit';
+import { INNER_FOLDS, innerGroupsOf, type Row } from '@daa/router/fit';
 import { createRandom } from '@daa/spec';
 import { estimate, fitRidge, groupedFolds } from '@daa/stats';
 import { attemptOf, forEachCostWeight, PREMIUM, scoreOfModel, type Baseline, type Score } from './router.ts';
@@ -9,17 +9,13 @@ const SURFACE_SIZE = 2;
  * Picks one model from the prompt alone. Each model's accuracy and cost are regressed on the whole embedding that DAA's
  * encoder gives, with the penalty chosen by inner cross-validation.
  */
-export const promptRouter: Baseline = ({ models }, training) => {
+export const promptRouter: Baseline = ({ models }, training, split) => {
   const costUnit = scoreOfModel(training, PREMIUM).costUsd || 1;
   const targets = models.flatMap((_, model) => [
     training.map((row) => Number(attemptOf(row, model).correct)),
     training.map((row) => attemptOf(row, model).costUsd / costUnit),
   ]);
-  const folds = groupedFolds(
-    training.map(({ conversation }) => conversation),
-    INNER_FOLDS,
-    createRandom(1),
-  );
+  const folds = groupedFolds(innerGroupsOf(training, split), INNER_FOLDS, createRandom(1));
   const fits = fitRidge(training.map(featuresOf), targets, SURFACE_SIZE, folds);
 
   const forecasts = new Map<Row, (Score & { model: number })[]>();

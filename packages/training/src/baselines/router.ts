@@ -1,6 +1,7 @@
 import { costWeightLabel } from '@daa/router';
 import { COST_WEIGHTS, type Attempt, type Dataset, type Outcome, type Row } from '@daa/router/fit';
 import { mean } from '@daa/stats';
+import type { Split } from '../certify/split.ts';
 
 /** Models are named by their place in `Dataset.models`. */
 export const PREMIUM = 0;
@@ -17,7 +18,7 @@ export interface Router {
 }
 
 /** Tunes a method on the training rows. Every fold must get the same settings in the same order. */
-export type Baseline = (dataset: Dataset, training: readonly Row[]) => Router[];
+export type Baseline = (dataset: Dataset, training: readonly Row[], split?: Split) => Router[];
 
 /** A model's first answer. Where none was recorded, the premium model has to answer instead. */
 export function attemptOf(row: Row, model: number): Attempt {

@@ -11,13 +11,15 @@ import { certify, expectedPerformance } from './certify.ts';
 import { gradingNote, type GradingAdvice } from './grading-advice.ts';
 import { certifiedNote, noSavingNote, uncertifiedNote } from './notes.ts';
 import { growthNeeded, savesEnough, type Performance, type TestedMix } from './sequence.ts';
-import { HELD_OUT_SHARE, holdOut } from './split.ts';
+import { HELD_OUT_SHARE, holdOut, type Split } from './split.ts';
 
 export interface TrainOptions extends DatasetOptions {
   /** The accuracy that may be lost against the premium model, as a fraction. The default, 0.02, is two points. */
   maxLoss?: number;
   /** Fits to every question and trusts the estimate of the loss. The policy then carries no bound. */
   uncertified?: boolean;
+  /** With `tag`, the policy is tuned for kinds of work that the recording lacks. The bound is still for work like it. */
+  split?: Split;
   seed?: number;
 }
 
@@ -55,7 +57,7 @@ const LEAST_GROWTH = 1.5;
 /** Fits a ladder to one part of a recording, and starts it on the cheapest setting that the rest shows to be within bound. */
 export async function trainPolicy(
   questions: readonly RecordedQuestion[],
-  { maxLoss = 0.02, uncertified = false, seed = 1, onProgress, ...parts }: TrainOptions,
+  { maxLoss = 0.02, uncertified = false, seed = 1, split, onProgress, ...parts }: TrainOptions,
 ): Promise<Training> {
   if (!(maxLoss >= 0 && maxLoss <= 1))
     throw new InputError(`maxLoss: expected a fraction from 0 to 1, such as 0.02 for two points, but got ${maxLoss}`);
@@ -80,7 +82,9 @@ export async function trainOn(
     : holdOut(dataset.conversations, seed);
   const fittedConversations = dataset.conversations.length - heldOut.length;
   const canFit = fittedConversations >= MIN_FITTED && hasRival(dataset, fitted);
-  const file = canFit ? await fileOf(dataset, await fitRouter(dataset, fitted, { seed, onProgress })) : undefined;
+  const file = canFit
+    ? await fileOf(dataset, await fitRouter(dataset, fitted, { seed, split, onProgress }))
+    : undefined;
   const { fields, ...start } = !file
     ? premiumOnly(dataset, [], heldOut.length || fittedConversations, maxLoss)
     : uncertified

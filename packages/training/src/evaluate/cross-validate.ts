@@ -9,6 +9,7 @@ import {
   replayRows,
   type Ablation,
   type Dataset,
+  type FittedRouter,
   type Outcome,
 } from '@daa/router/fit';
 import type { RecordedQuestion } from '@daa/spec';
@@ -105,14 +106,21 @@ export async function crossValidate(
   const dealt = foldsOf(dataset.conversations, (row) => rows[row]!.question.tags?.[0], folds, split, seed);
   for (const [fold, test] of dealt.entries()) {
     const training = dealt.filter((other) => other !== test).flat();
+    let whole: FittedRouter | undefined;
     for (const [index, [name, ablation]] of variants.entries()) {
       const finished = fold * variants.length + index;
-      const fitted = await fitRouter(dataset, training, {
-        seed,
-        costWeights: COMPARED_WEIGHTS,
-        ablation,
-        onProgress: (done, total) => onProgress?.(finished * total + done, folds * variants.length * total),
-      });
+      // Where no plan took the network, leaving PPO out changes nothing.
+      const fitted =
+        ablation === 'no-ppo' && !whole!.router.network
+          ? whole!
+          : await fitRouter(dataset, training, {
+              seed,
+              split,
+              costWeights: COMPARED_WEIGHTS,
+              ablation,
+              onProgress: (done, total) => onProgress?.(finished * total + done, folds * variants.length * total),
+            });
+      whole ??= fitted;
       const policies = [{ ...premiumOnlyPolicy, verifies: true }, ...policiesOf(fitted)];
       keep(
         name,
@@ -125,6 +133,7 @@ export async function crossValidate(
       const routers = tune(
         dataset,
         training.map((row) => rows[row]!),
+        split,
       );
       const results = routers.map((router) => test.map((row) => router.route(rows[row]!)));
       keep(

@@ -23,11 +23,11 @@ export async function train(recording: string, flags: TrainFlags): Promise<void>
 }
 
 async function trainOnAnswers(recording: string, flags: TrainFlags): Promise<() => Promise<string>> {
-  const { premium, out, uncertified, seed } = flags;
+  const { premium, out, uncertified, split, seed } = flags;
   const parts = await loadServingParts(flags);
   const questions = await readRecording(recording);
   const result = await withProgress('Training', (onProgress) =>
-    trainPolicy(questions, { premium, maxLoss: flags.maxLoss / 100, uncertified, seed, onProgress, ...parts }),
+    trainPolicy(questions, { premium, maxLoss: flags.maxLoss / 100, uncertified, split, seed, onProgress, ...parts }),
   );
   const { policy, cases, ...training } = result;
   await writeAtomically(out, `${JSON.stringify(policy)}\n`);

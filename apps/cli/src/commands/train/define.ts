@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import { jsonOption, numberIn, seedOption, type JsonFlag } from '../../options.ts';
 import { checkMissesOption, taskBudgetOption, type RunFlags } from '../../run-options.ts';
 
@@ -8,6 +8,7 @@ export interface TrainFlags extends JsonFlag, RunFlags {
   maxLoss: number;
   uncertified?: boolean;
   report?: string | false;
+  split?: 'random' | 'tag';
   seed: number;
   config?: string;
   encoder?: string;
@@ -27,6 +28,12 @@ export function defineTrain(program: Command): void {
       'the configuration that you serve with, for its prices, judge, verifier, guards and parts',
     )
     .option('--encoder <name>', 'lexical (the default), minilm, or a .json file of weights')
+    .addOption(
+      new Option('--split <by>', 'by tag, to tune for kinds of work that the recording lacks').choices([
+        'random',
+        'tag',
+      ]),
+    )
     .addOption(checkMissesOption())
     .addOption(taskBudgetOption())
     .option(
