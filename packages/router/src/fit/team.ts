@@ -23,8 +23,8 @@ export interface Team {
  */
 const PICKING_WEIGHTS = [0.5, 1.5, 10, 0.15, 0.05];
 /** A plan asks at most this many cheap members on one step. */
-const MAX_ASKED = 4;
-const MAX_PANEL = 10;
+export const MAX_ASKED = 3;
+const MAX_PANEL = 8;
 /** Above this share of the premium cost, a model is too dear for a second opinion, and must be able to stand in. */
 const DEAR = 0.5;
 const STAND_IN_WEIGHT = 0.3;

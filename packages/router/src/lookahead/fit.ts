@@ -9,7 +9,7 @@ const SHRINKAGE = 5000;
 /** A gain is about as noisy as the doubt before it is large, so confident cases weigh more. */
 const LEAST_NOISE = 0.3;
 /** The probes of one depth share most of their fit, so they divide the cases among them, about this many to a case. */
-const PROBES_PER_CASE = 8;
+const PROBES_PER_CASE = 5;
 /** A probe taken less often than this is more likely an error of the fit than a finding. */
 const MIN_USES = 3;
 

@@ -3,7 +3,8 @@ import { scoreCascades } from '../cascade/fit.ts';
 import type { CascadePlan } from '../cascade/predict.ts';
 import { follow, leadOf, type TrainingCase } from '../fit/cases.ts';
 import { INNER_FOLDS } from '../fit/cross-fitted.ts';
-import type { Team } from '../fit/team.ts';
+import { MAX_ASKED, type Team } from '../fit/team.ts';
+import { ESCALATE } from './situation.ts';
 import type { Plan, PromptRouterPlan } from './predict.ts';
 
 /** Labels are noisy and there are several rivals, so one must lead by this many standard errors. */
@@ -27,7 +28,7 @@ export function simpleRivals(
       cases.filter((entry) => entry.fold === fold).map(({ attempts }) => attempts),
       firstSamples.slice(1),
       firstSamples,
-    ),
+    ).filter(({ voters, fallback }) => voters.length < MAX_ASKED || fallback === ESCALATE || voters.includes(fallback)),
   );
   const cascades = byFold[0]!;
 

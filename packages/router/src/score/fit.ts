@@ -12,7 +12,7 @@ interface TokenExample extends Example {
 }
 
 const LEARNING_RATE = 0.35;
-const PASSES = 2;
+const PASSES = 1;
 /** Validation picks how far to trust the tokens. */
 const TOKEN_SHARES = [0, 0.2, 0.4, 0.6, 0.8, 1, 1.3];
 
