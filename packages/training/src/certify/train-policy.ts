@@ -64,7 +64,7 @@ export async function trainPolicy(
   const dataset = await prepareDataset(questions, parts, (conversations) => holdOut(conversations, seed).fitted);
   const fault = gradingFault(dataset);
   if (fault) throw new InputError(`No policy can be trained on this recording. ${fault}`);
-  return trainOn(dataset, { maxLoss, uncertified, seed, onProgress });
+  return trainOn(dataset, { maxLoss, uncertified, seed, split, onProgress });
 }
 
 /** The same, for a recording that is already prepared and soundly graded. */
@@ -74,8 +74,9 @@ export async function trainOn(
     maxLoss,
     uncertified,
     seed,
+    split,
     onProgress,
-  }: { maxLoss: number; seed: number } & Pick<TrainOptions, 'uncertified' | 'onProgress'>,
+  }: { maxLoss: number; seed: number } & Pick<TrainOptions, 'uncertified' | 'split' | 'onProgress'>,
 ): Promise<Training> {
   const { fitted, heldOut } = uncertified
     ? { fitted: [...dataset.rows.keys()], heldOut: [] }

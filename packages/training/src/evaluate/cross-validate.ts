@@ -157,7 +157,7 @@ export async function crossValidate(
   const recommendation = recommend(results.daa!.points, pointsOf(alone, { premium, groups, seed }), maxLoss);
   const point = recommendation.setting;
   const fault = gradingFault(dataset);
-  const trained = recommendation.routingPays && !fault ? await trainOn(dataset, { maxLoss, seed }) : undefined;
+  const trained = recommendation.routingPays && !fault ? await trainOn(dataset, { maxLoss, seed, split }) : undefined;
   const outcomes = methods.get('daa')!.find(({ label }) => label === point.label)!.results as Outcome[];
   return {
     questions: rows.length,
