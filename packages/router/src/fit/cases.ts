@@ -46,16 +46,19 @@ export function follow(
   plan: Plan,
   { asked = 0, action, network }: { asked?: number; action?: number; network?: Network } = {},
 ): { actions: number[]; reward: number } {
-  const stage = entry.stages[asked]!;
-  action ??= chooseAction(plan, stage, openGains(plan, entry, asked), network);
-  if (action === acceptAction(stage)) {
-    const lead = Number(entry.attempts[stage.tally.leader]?.correct ?? false) - Number(entry.attempts[0]!.correct);
-    return { actions: [action], reward: lead > 0 ? winWeight(plan.costWeight) : lead };
+  const actions: number[] = [];
+  for (let cost = 0; ; action = undefined) {
+    const stage = entry.stages[asked]!;
+    action ??= chooseAction(plan, stage, openGains(plan, entry, asked), network);
+    actions.push(action);
+    if (action === acceptAction(stage)) {
+      const lead = Number(entry.attempts[stage.tally.leader]?.correct ?? false) - Number(entry.attempts[0]!.correct);
+      return { actions, reward: (lead > 0 ? winWeight(plan.costWeight) : lead) - plan.costWeight * cost };
+    }
+    cost += costOfAsking(entry, asked, action);
+    if (action === ESCALATE) return { actions, reward: -plan.costWeight * cost };
+    asked |= 1 << action;
   }
-  const price = plan.costWeight * costOfAsking(entry, asked, action);
-  if (action === ESCALATE) return { actions: [action], reward: -price };
-  const { actions, reward } = follow(entry, plan, { asked: asked | (1 << action), network });
-  return { actions: [action, ...actions], reward: reward - price };
 }
 
 /** By how many standard errors the first rewards lead the second. */

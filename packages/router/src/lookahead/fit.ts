@@ -13,6 +13,13 @@ const PROBES_PER_CASE = 5;
 /** A probe taken less often than this is more likely an error of the fit than a finding. */
 const MIN_USES = 3;
 
+/** Asking one member once a set has answered, and the examples of what that was worth. */
+interface Step {
+  asked: number;
+  member: number;
+  regression: Regression;
+}
+
 /**
  * What asking a member gained: how much likelier the new leader is to be right than the old one, both judged afterwards,
  * less the cost. The first part is 0 whenever the answer changes nothing, so it has far less noise than labels have.
@@ -44,28 +51,24 @@ export function fitLookahead(cases: readonly TrainingCase[], team: Team, costWei
     return probeGain(cases[index]!, asked, member, costWeight) + known[index]!;
   }
 
-  function regressionOf(asked: number, member: number, first: number, stride: number): Regression {
-    const regression = newRegression();
-    for (let index = first; index < cases.length; index += stride) {
-      const { stages } = cases[index]!;
-      if (!stages[asked | (1 << member)]) continue;
-      const situation = stages[asked]!;
-      if (hopelessMembers(situation, costWeight) & (1 << member)) continue;
-      const value = gainOfProbe(index, asked, member) - blindGain(situation, member, costWeight);
-      const weight = 1 / (1 - situation.tally.confidence + LEAST_NOISE);
-      addExample(regression, valueFeatures(situation, member, costWeight), value, weight);
-    }
-    return regression;
+  function addCase(index: number, { asked, member, regression }: Step): void {
+    const { stages } = cases[index]!;
+    const situation = stages[asked]!;
+    if (!stages[asked | (1 << member)] || hopelessMembers(situation, costWeight) & (1 << member)) return;
+    const value = gainOfProbe(index, asked, member) - blindGain(situation, member, costWeight);
+    const weight = 1 / (1 - situation.tally.confidence + LEAST_NOISE);
+    addExample(regression, valueFeatures(situation, member, costWeight), value, weight);
   }
 
   for (const sets of possibleSets(team).reverse()) {
     const steps = sets
-      .flatMap((asked) => team.members.map((_, member) => ({ asked, member })))
+      .flatMap((asked) => team.members.map((_, member) => ({ asked, member, regression: newRegression() })))
       .filter(({ asked, member }) => onward[asked | (1 << member)] && !(asked & (1 << member)));
     const stride = Math.ceil(steps.length / PROBES_PER_CASE);
-    const probes = steps
-      .map((step, place) => ({ ...step, regression: regressionOf(step.asked, step.member, place % stride, stride) }))
-      .filter(({ regression }) => regression.count > 0);
+    // Case by case, so that each is read from memory once.
+    for (let index = 0; index < cases.length; index++)
+      for (let place = index % stride; place < steps.length; place += stride) addCase(index, steps[place]!);
+    const probes = steps.filter(({ regression }) => regression.count > 0);
     const values = fitRelated(
       probes.map(({ regression }) => regression),
       SHRINKAGE / stride,

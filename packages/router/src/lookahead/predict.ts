@@ -1,5 +1,5 @@
 import { clamp, dot } from '@daa/stats/maths';
-import { ESCALATE, type Situation } from '../plan/situation.ts';
+import { acceptAction, ESCALATE, type Situation } from '../plan/situation.ts';
 
 export interface Probe {
   member: number;
@@ -104,11 +104,13 @@ export function hopelessMembers(situation: Situation, costWeight: number): numbe
 }
 
 export function lookaheadGains({ probes, costWeight }: LookaheadPlan, situation: Situation): number[] {
-  const gains = [escalatingGain(situation, costWeight)];
-  for (let member = 1; member < situation.members.length; member++) gains.push(-Infinity);
-  gains.push(acceptingGain(situation));
+  const gains = new Array<number>(situation.members.length + 1).fill(-Infinity);
+  gains[ESCALATE] = escalatingGain(situation, costWeight);
+  gains[acceptAction(situation)] = acceptingGain(situation);
+  const open = probes[situation.asked];
+  if (!open?.length) return gains;
   const hopeless = hopelessMembers(situation, costWeight);
-  for (const { member, value } of probes[situation.asked] ?? []) {
+  for (const { member, value } of open) {
     if (hopeless & (1 << member)) continue;
     gains[member] = blindGain(situation, member, costWeight) + dot(value, valueFeatures(situation, member, costWeight));
   }

@@ -7,8 +7,8 @@ import { MAX_ASKED, type Team } from '../fit/team.ts';
 import { ESCALATE } from './situation.ts';
 import type { Plan, PromptRouterPlan } from './predict.ts';
 
-/** Labels are noisy and there are several rivals, so one must lead by this many standard errors. */
-const REQUIRED_LEAD = 1.5;
+/** Labels are noisy, so a rival must lead by this many standard errors. */
+const REQUIRED_LEAD = 0.5;
 
 /** A plan, and the plans that stand for it on each inner fold, chosen without that fold. */
 export interface Contender {

@@ -17,14 +17,12 @@ export type Plan = LookaheadPlan | CascadePlan | PromptRouterPlan;
 
 function promptRouterGains({ costWeight, choices }: PromptRouterPlan, situation: Situation): number[] {
   if (situation.asked !== 0) return gainsInOrder(situation, [acceptAction(situation)]);
-  const valueOf = (member: number): number => {
+  const gains = gainsInOrder(situation, []);
+  for (const member of choices) {
     const { correct, cost } = situation.forecast.models[situation.members[member]!]!;
-    return correct - costWeight * cost;
-  };
-  return gainsInOrder(
-    situation,
-    choices.toSorted((first, second) => valueOf(second) - valueOf(first)),
-  );
+    gains[member] = correct - costWeight * cost;
+  }
+  return gains;
 }
 
 export function gainsOf(plan: Plan, situation: Situation): number[] {

@@ -31,9 +31,10 @@ export function acceptAction({ members }: Pick<Situation, 'members'>): number {
 export function gainsInOrder(situation: Situation, actions: readonly number[]): number[] {
   const accept = acceptAction(situation);
   const gains = new Array<number>(accept + 1).fill(-Infinity);
-  [...actions, ESCALATE].forEach((action, rank) => {
-    const isOpen = action === accept ? situation.tally.leader >= 0 : !(situation.asked & (1 << action));
-    if (isOpen) gains[action] = Math.max(gains[action]!, -rank);
-  });
+  gains[ESCALATE] = -actions.length;
+  for (let rank = actions.length - 1; rank >= 0; rank--) {
+    const action = actions[rank]!;
+    if (action === accept ? situation.tally.leader >= 0 : !(situation.asked & (1 << action))) gains[action] = -rank;
+  }
   return gains;
 }
