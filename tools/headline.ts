@@ -18,18 +18,8 @@ import {
   trainPolicy,
   type CrossValidation,
 } from '@daa/training';
+import { PREMIUM_MODELS } from './premium-models.ts';
 
-const PREMIUM_MODELS = {
-  gsm8k: 'claude-3-5-sonnet-20241022',
-  bfcl: 'claude-3-5-sonnet-20240620',
-  cruxeval: 'gpt-4o-2024-08-06',
-  'reasoning-gym': 'claude-sonnet-4',
-  exams: 'claude-3-opus-20240229',
-  facts: 'gpt-4',
-  code: 'claude-3.5-sonnet',
-  bird: 'gpt-4o',
-  'arena-hard': 'gpt-4o-2024-08-06',
-};
 const PLOTTED = 'gsm8k';
 const SPLIT_BY_TAG = 'reasoning-gym';
 const TRAINING_SHARE = 0.7;

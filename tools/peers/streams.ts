@@ -5,19 +5,9 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { readRecording } from '@daa/spec/files';
 import { streamRecording, type StreamOptions } from '@daa/training';
+import { PREMIUM_MODELS } from '../premium-models.ts';
 import { bargain, bestCascade, bPac, type Figures } from './cascades.ts';
 
-const PREMIUM_MODELS = {
-  gsm8k: 'claude-3-5-sonnet-20241022',
-  bfcl: 'claude-3-5-sonnet-20240620',
-  cruxeval: 'gpt-4o-2024-08-06',
-  'reasoning-gym': 'claude-sonnet-4',
-  exams: 'claude-3-opus-20240229',
-  facts: 'gpt-4',
-  code: 'claude-3.5-sonnet',
-  bird: 'gpt-4o',
-  'arena-hard': 'gpt-4o-2024-08-06',
-};
 const MODES: Record<string, Partial<StreamOptions>> = {
   trained: {},
   untrained: { train: false },
