@@ -80,7 +80,7 @@ async function latency(): Promise<void> {
   for (const encoder of ['lexical', 'minilm']) {
     await withGateway(encoder, async (gateway) => {
       for (const tokens of [1000, 100_000]) {
-        const count = encoder === 'minilm' ? 9 : tokens > 1000 ? 90 : 900;
+        const count = tokens > 1000 ? 90 : encoder === 'minilm' ? 300 : 900;
         const measure = async (server: Running, model: string, messages = () => conversation(tokens)) =>
           summary(await timeEach(count, () => timed(server, CHAT, { model, messages: messages() })));
         const direct = await measure(upstream, 'big');
