@@ -31,7 +31,7 @@ export function project(rows: readonly (readonly number[])[], directions: readon
   return products;
 }
 
-export function transpose(rows: readonly (readonly number[])[]): number[][] {
+function transpose(rows: readonly (readonly number[])[]): number[][] {
   return (rows[0] ?? []).map((_, column) => rows.map((row) => row[column]!));
 }
 

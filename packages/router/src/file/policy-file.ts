@@ -1,5 +1,5 @@
 import type { NetworkWeights } from '@daa/policy-ppo';
-import type { Certificate, PolicyPins } from '@daa/spec';
+import type { Certificate, PolicyPins, RecordedSample } from '@daa/spec';
 import type { Familiarity } from '../familiarity/predict.ts';
 import type { Plan } from '../plan/predict.ts';
 import type { Predictors } from '../predictors.ts';
@@ -21,11 +21,10 @@ export interface PolicyEstimate {
 }
 
 /** A model's mean call in training, from which a new price can be worked out. */
-export interface MeanCall {
-  inputTokens: number;
-  outputTokens: number;
-  costUsd: number;
-}
+export type MeanCall = Pick<
+  RecordedSample,
+  'inputTokens' | 'cachedInputTokens' | 'cacheWriteTokens' | 'outputTokens' | 'costUsd'
+>;
 
 /** All that serving needs besides a plan. */
 export interface Router {

@@ -106,7 +106,15 @@ export const fileSchema: z.ZodType<PolicyFile> = z.discriminatedUnion('kind', [
     kind: z.literal('learned'),
     pins: pinsSchema,
     team: names.min(1),
-    meanCalls: z.array(z.object({ inputTokens: amount, outputTokens: amount, costUsd: amount })),
+    meanCalls: z.array(
+      z.object({
+        inputTokens: amount,
+        cachedInputTokens: amount.optional(),
+        cacheWriteTokens: amount.optional(),
+        outputTokens: amount,
+        costUsd: amount,
+      }),
+    ),
     members: z.array(index).min(1).max(MAX_MEMBERS),
     comparesAnswers: z.boolean(),
     answerKinds: names,

@@ -125,8 +125,14 @@ export function policiesOf({ router, plans }: Pick<FittedRouter, 'router' | 'pla
 
 function meanCallOf(rows: readonly Row[], model: string): MeanCall {
   const samples = rows.flatMap(({ question }) => sampleOf(question, model) ?? []);
-  const meanOf = (field: keyof MeanCall): number => mean(samples.map((sample) => sample[field]));
-  return { inputTokens: meanOf('inputTokens'), outputTokens: meanOf('outputTokens'), costUsd: meanOf('costUsd') };
+  const meanOf = (field: keyof MeanCall): number => mean(samples.map((sample) => sample[field] ?? 0));
+  return {
+    inputTokens: meanOf('inputTokens'),
+    cachedInputTokens: meanOf('cachedInputTokens'),
+    cacheWriteTokens: meanOf('cacheWriteTokens'),
+    outputTokens: meanOf('outputTokens'),
+    costUsd: meanOf('costUsd'),
+  };
 }
 
 function modelIdsOf(rows: readonly Row[], models: readonly string[]): { modelIds?: Record<string, string> } {

@@ -1,4 +1,4 @@
-import { costOf, usageOf, type Offer } from '@daa/spec';
+import { costOf, recordedUsage, type Offer } from '@daa/spec';
 import type { Router } from '../file/policy-file.ts';
 import { LEAST_COST } from '../forecast/predict.ts';
 import type { Situation } from '../plan/situation.ts';
@@ -16,11 +16,9 @@ export interface Repricing {
 
 /** Prices the training's tokens at today's rates. Undefined when nothing has changed, or the rates are unknown. */
 export function repricingOf({ team, meanCalls }: Router, offers: ReadonlyMap<string, Offer>): Repricing | undefined {
-  const today = meanCalls.map(({ inputTokens, outputTokens }, model) => {
+  const today = meanCalls.map((call, model) => {
     const price = offers.get(team[model]!)?.price;
-    return price && inputTokens + outputTokens > 0
-      ? costOf(price, usageOf({ input: inputTokens, output: outputTokens }))
-      : undefined;
+    return price && call.inputTokens + call.outputTokens > 0 ? costOf(price, recordedUsage(call)) : undefined;
   });
   const [premiumUsd] = today;
   if (premiumUsd === undefined) return undefined;

@@ -116,7 +116,11 @@ export async function trainOn(
   return {
     ...start,
     grading,
-    notes: [...dataset.notes, ...(grading ? [gradingNote(grading, costUsd / premium.costUsd)] : [])],
+    notes: [
+      ...dataset.notes,
+      ...dataset.replay.check(served).map((change) => `Record again, or the certificate will not hold: ${change}.`),
+      ...(grading ? [gradingNote(grading, costUsd / premium.costUsd)] : []),
+    ],
     policy,
     gradedBy: dataset.gradedBy,
     questions: {
