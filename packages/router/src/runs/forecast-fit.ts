@@ -17,8 +17,8 @@ const NEWTON_ROUNDS = 12;
 /** The runs that it takes to move a model's cost line halfway from the pool's. */
 const PRIOR_RUNS = 20;
 const LEAST_SPREAD = 0.15;
-/** More make decisions slower, and no better. */
-const MAX_REFERENCE_TASKS = 1000;
+/** The time of a decision grows with their number. */
+const MAX_REFERENCE_TASKS = 400;
 
 const rounded = (value: number): number => Number(value.toPrecision(4));
 
