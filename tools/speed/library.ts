@@ -1,7 +1,7 @@
 import { createArbitrator, createDiversity, policyFrom, scriptedModel, type Policy } from '@daa/core';
 import { usageOf } from '@daa/spec';
 import { readRecording } from '@daa/spec/files';
-import { crossValidate, evaluatePolicy, planRecording, record, trainPolicy } from '@daa/training';
+import { crossValidate, evaluatePolicy, planRecording, record, streamRecording, trainPolicy } from '@daa/training';
 import { agentSteps } from './agent-steps.ts';
 import type { Feature, Work } from './measure.ts';
 import { conversationOf, prose, recordingFile, scratchPath, simulateRecording } from './workloads.ts';
@@ -82,6 +82,15 @@ export const libraryFeatures: Feature[] = [
     async prepare(size) {
       const [policy, questions] = [await learnedPolicy(), simulateRecording(size, 7)];
       return () => evaluatePolicy(questions, { policy });
+    },
+  },
+  {
+    name: 'stream through the autopilot',
+    unit: 'requests',
+    usual: 5000,
+    prepare(requests) {
+      const questions = simulateRecording(1300, 7);
+      return () => streamRecording(questions, { premium, requests, train: false });
     },
   },
   onRecording('cross-validate', (questions) => crossValidate(questions, { premium })),

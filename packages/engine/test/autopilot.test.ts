@@ -178,6 +178,15 @@ describe('audits', () => {
     expect(records[1]).toMatchObject({ policy: 'audit', costUsd: 0.5, savedUsd: -0.5, calls: [{ model: 'big' }] });
   });
 
+  test('see the request as it was served, though the caller goes on to add to it', async () => {
+    const lengths = [];
+    const { engine } = pool({ ...always, grade: (_, { messages }) => lengths.push(messages.length) > 0 });
+    const messages = [user('Sum?')];
+    messages.push((await engine.step({ messages })).message);
+    await engine.flush();
+    expect(lengths).toEqual([1, 1]);
+  });
+
   test('that fail count as losses, and the answer stands', async () => {
     const { engine } = pool({ ...always, big: failing(), onWarning() {} });
     expect((await engine.step('Sum?')).chosen).toBe('a');

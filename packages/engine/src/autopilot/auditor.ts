@@ -73,7 +73,7 @@ export class Auditor {
     if (own && record) return { result: { answer: own.answer!, record }, reference: own };
     const result = (await auditStep.call([premium], 'answer'))[0]!;
     if (result.error) throw result.error;
-    return { result, reference: await inspect(result.answer, served.facts.prompt.request, served.facts.diversity) };
+    return { result, reference: await inspect(result.answer, auditStep.facts.prompt.request, served.facts.diversity) };
   }
 
   async #probe(
@@ -106,10 +106,10 @@ export class Auditor {
     reference: Inspection,
     gradings: Map<Answer, Grading>,
   ): Promise<void> {
-    const { diversity, prompt } = audit.served.facts;
+    const { diversity } = audit.served.facts;
     if (!reference.fault && diversity.compare(cheap.reading, reference.reading) === 'same')
       return this.#controller.find(id, 'same');
-    const pair = { request: prompt.request, cheap: cheap.answer, premium: reference.answer! };
+    const pair = { request: audit.auditStep.facts.prompt.request, cheap: cheap.answer, premium: reference.answer! };
     const { grade } = this.#setup;
     const graded =
       gradings.get(cheap.answer) ?? (grade ? gradeBoth(grade, pair, this.#setup.warn) : this.#judge(audit, pair));

@@ -166,7 +166,9 @@ export class Autopilot {
       deadlineMs: Math.min(setup.deadlineMs, patienceMs),
       budget: stepUsd === undefined ? undefined : { stepUsd: Math.max(0, stepUsd - wallet.spentUsd) },
     };
-    return new LiveStep({ ...setup, ...limits }, facts.prompt.request, { budget: options.budget }, { ...run });
+    // The caller may add to its list of messages as soon as it has its answer.
+    const request = { ...facts.prompt.request, messages: [...facts.prompt.request.messages] };
+    return new LiveStep({ ...setup, ...limits }, request, { budget: options.budget }, { ...run });
   }
 
   async #audit(audit: Audit, report: Report): Promise<void> {

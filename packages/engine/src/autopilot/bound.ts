@@ -2,7 +2,10 @@
 
 export const CONFIDENCE = 0.95;
 
-/** Each stake is one bet against the loss. A high one gives a tight bound early, but needs frequent audits. */
+/**
+ * Each stake is one bet against the loss. A high one gives a tight bound early, but needs frequent audits.
+ * Stored charges are kept by stake, so a change here needs a new version of the stored state.
+ */
 export const STAKES: readonly number[] = Array.from({ length: 19 }, (_, index) => 0.01 * 1.3 ** index);
 
 // The low stakes serve for longest, so they get more of the weight.

@@ -18,7 +18,7 @@ import {
 import { auditRatesOf, propensityOf, riskOfAnswer } from './lot.ts';
 import { canAffordProbes, PROBE_RATE_AT_TOP, settingsToProbe } from './exploration.ts';
 import { Planner, type Kind, type SteeringPlan } from './planner.ts';
-import { type AuditedSetting } from './setting-mix.ts';
+import type { AuditedSetting } from './setting-mix.ts';
 import type { SharedState } from './shared.ts';
 
 export interface ControllerSettings {

@@ -1,7 +1,7 @@
-import { recordedVerifier } from '@daa/engine/replay';
+import { recordedVerifier, type ReadSample } from '@daa/engine/replay';
 import { replayModels } from '@daa/providers';
 import type { Row } from '@daa/router/fit';
-import type { Answer, Model, Random, Verifier } from '@daa/spec';
+import type { Answer, Model, ModelRequest, Random, Verifier } from '@daa/spec';
 import type { GroupedDataset } from '../dataset/prepare.ts';
 
 /** Stand-ins for a recording's models and its verifier, and the truth about each answer that they give. */
@@ -13,7 +13,14 @@ export interface StandIns {
 }
 
 export function standInsFor({ rows, models: names }: GroupedDataset): StandIns {
-  const byMessages = new Map(rows.map((row) => [row.request.messages, row]));
+  const byLastMessage = Map.groupBy(rows, ({ request }) => request.messages.at(-1));
+  const sampleOf = ({ messages, tools }: ModelRequest, model: string, sample = 0): ReadSample | undefined =>
+    byLastMessage
+      .get(messages.at(-1))
+      ?.find(
+        ({ request }) => request.tools === tools && request.messages.every((each, turn) => each === messages[turn]),
+      )
+      ?.recorded.samples.get(model)?.[sample];
   const attempts = rows.flatMap((row) => row.attempts.flat());
   const right = new Set(attempts.filter(({ correct }) => correct).map(({ candidate }) => candidate.answer));
   const samples = rows.flatMap(({ recorded }) => [...recorded.samples.values()].flat());
@@ -23,10 +30,8 @@ export function standInsFor({ rows, models: names }: GroupedDataset): StandIns {
     // Each gives the very answers that were read and graded, so that they can be told by identity.
     models: names.map((name) => ({
       ...replayed.find((model) => model.name === name)!,
-      declines: ({ messages }, sample) =>
-        byMessages.get(messages)?.recorded.samples.get(name)?.[sample] ? undefined : 'unrecorded',
-      generate: async ({ messages }, { sample = 0 } = {}) =>
-        Promise.resolve(byMessages.get(messages)!.recorded.samples.get(name)![sample]!.answer),
+      declines: (request, sample) => (sampleOf(request, name, sample) ? undefined : 'unrecorded'),
+      generate: (request, options) => Promise.resolve(sampleOf(request, name, options?.sample)!.answer),
     })),
     verifier: { ...recordedVerifier, verify: ({ answer }) => ({ error: Number(!passed.has(answer)) }) },
     isRight: (answer) => right.has(answer),

@@ -1,5 +1,5 @@
 // Simulated traffic whose truth is known, for measuring the autopilot.
-import { usageOf, type Answer, type Arbitrator, type Model, type ModelRequest } from '@daa/spec';
+import { usageOf, type Answer, type Arbitrator, type Message, type Model, type ModelRequest } from '@daa/spec';
 
 /** One step. Each model's answer is `RIGHT` unless it is given here. */
 export interface SimulatedStep {
@@ -27,13 +27,13 @@ export const grade = ({ text }: Answer): boolean => text === RIGHT;
 /** A premium model and two cheap ones at 2% and 3% of its price, which answer at once and keep no requests. */
 export class Traffic {
   readonly pool = { premium: this.#model('big', 1), economy: [this.#model('a', 0.02), this.#model('b', 0.03)] };
-  readonly #steps = new WeakMap<ModelRequest['messages'], SimulatedStep>();
+  readonly #steps = new WeakMap<Message, SimulatedStep>();
   #spent = 0;
 
   requestFor(step: SimulatedStep): ModelRequest {
     const system = step.system === undefined ? [] : [{ role: 'system', content: step.system } as const];
     const messages = [...system, { role: 'user', content: step.task ?? 'What is six times seven?' } as const];
-    this.#steps.set(messages, step);
+    this.#steps.set(messages.at(-1)!, step);
     return { messages };
   }
 
@@ -60,7 +60,7 @@ export class Traffic {
       capabilities: { tools: true, images: true, structuredOutput: true },
       generate: ({ messages }) => {
         this.#spent += costUsd;
-        const step = this.#steps.get(messages);
+        const step = this.#steps.get(messages.at(-1)!);
         const text = step ? (step[name] ?? RIGHT) : 'UNSURE';
         return Promise.resolve({ text, toolCalls: [], finishReason: 'stop', usage: USAGE, costUsd });
       },
