@@ -110,6 +110,7 @@ export class Autopilot {
       premiumUsd: prices.premiumUsd,
       isUnpriced: prices.isUnpriced,
       canAudit:
+        !step.facts.prompt.request.source?.actsAtVendor &&
         this.#auditing.size < MAX_AT_ONCE.audits &&
         this.#auditedTokens < MAX_AT_ONCE.promptTokens &&
         (candidate.model === this.#setup.premium.name || !obstacleTo(step.facts, this.#setup.premium)),

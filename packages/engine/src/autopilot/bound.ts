@@ -9,7 +9,7 @@ export const CONFIDENCE = 0.95;
 export const STAKES: readonly number[] = Array.from({ length: 19 }, (_, index) => 0.01 * 1.3 ** index);
 
 // The low stakes serve for longest, so they get more of the weight.
-const SHARES = STAKES.map((_, index) => 1 / (index + 1.5));
+const SHARES = STAKES.map((_, index) => 1 / (index + 1));
 const TOTAL_SHARE = SHARES.reduce((sum, share) => sum + share);
 const LOG_WEIGHTS = SHARES.map((share) => Math.log(((1 - CONFIDENCE) * share) / TOTAL_SHARE));
 const NEWTON_STEPS = 4;

@@ -28,7 +28,7 @@ export const WEIGHT_OF_GUESS = 10;
 const WEIGHT_TO_SERVE = 50;
 const WEIGHT_OF_STATED_COST = 10;
 /** The share of cheap answers that are taken to be wins, each matched by a loss, until audits say. */
-const ASSUMED_WINS = 0.015;
+const ASSUMED_WINS = 0.02;
 
 export function estimateOf(rung: Rung, kind: KindRecord): SettingEstimate {
   const { weight = 0, cheap = 0, lost = 0, won = 0, costUsd = 0, premiumUsd = 0 } = kind.settings[rung.name] ?? {};

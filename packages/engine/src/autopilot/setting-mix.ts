@@ -43,7 +43,7 @@ const HEADROOM_KEPT = 0.35;
 const RATE_MULTIPLES = [1, 1.3, 1.7, 2.3, 3.2, 4.5, 7, 11];
 const HORIZON = { least: 500, most: 25_000, shareOfPast: 1 };
 /** A closed gate is dear, so the charges must fall short by this many times their variance over the headroom. */
-const RESERVE = 1.3;
+const RESERVE = 1.1;
 /** Standard errors added to an estimated loss, since the best of many estimates flatters. */
 const CAUTION = { trained: 0.3, guessed: 1.5 };
 /** The price of a loss where the premium model serves alone. */
