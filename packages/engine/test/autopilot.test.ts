@@ -1,7 +1,7 @@
 import { createRandom } from '@daa/spec';
 import { grade, RIGHT, SHARED_MISTAKE, Traffic } from '@daa/test-support/traffic';
 import { describe, expect, test } from 'vitest';
-import { createEngine, hybridPolicy } from '../src/index.ts';
+import { codeVerifier, createEngine, hybridPolicy } from '../src/index.ts';
 import { calls, cheap, diversity, failing, gullible, pool, reasons, tool, user } from './pool.ts';
 
 function steered(options = {}, seed = 1) {
@@ -185,6 +185,15 @@ describe('audits', () => {
     messages.push((await engine.step({ messages })).message);
     await engine.flush();
     expect(lengths).toEqual([1, 1]);
+  });
+
+  test('check each answer once, however many settings they try', async () => {
+    const checked = [];
+    const verifier = codeVerifier(() => checked.push(1) > 0);
+    const { engine } = pool({ ...always, big: '42', verifier, random: () => 0 });
+    for (let count = 0; count < 10; count++) await engine.step('Sum?').then(engine.flush);
+    expect(checked.length).toBeGreaterThan(10);
+    expect(checked.length).toBeLessThanOrEqual(20);
   });
 
   test('that fail count as losses, and the answer stands', async () => {

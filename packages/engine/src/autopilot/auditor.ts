@@ -58,8 +58,11 @@ export class Auditor {
       pay('auditUsd');
       if (audit.probes.length > 0) await this.#probe(audit, result, reference, gradings);
     } catch (error) {
-      if (comparison && !isCompared) this.#controller.find(comparison, 'closed');
-      this.#setup.warn(`An audit failed, so its step counts as a loss: ${errorMessage(error)}`);
+      const isLost = comparison !== undefined && !isCompared;
+      if (isLost) this.#controller.find(comparison, 'closed');
+      this.#setup.warn(
+        `${isLost ? 'An audit failed, so its step counts as a loss' : 'A probe failed'}: ${errorMessage(error)}`,
+      );
     }
     pay(isCompared ? 'probeUsd' : 'auditUsd');
   }

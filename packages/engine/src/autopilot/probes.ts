@@ -1,5 +1,6 @@
-import type { CallRecord, Model, Policy } from '@daa/spec';
+import type { CallRecord, Model, Policy, Verifier } from '@daa/spec';
 import type { Answered } from '../decision/examine.ts';
+import { describe } from '../decision/prompts.ts';
 import type { CallResult } from '../live/caller.ts';
 import { drive } from '../live/drive.ts';
 import { LiveStep } from '../live/live-step.ts';
@@ -16,13 +17,14 @@ export class Probes {
 
   /** `auditStep` makes the new calls, and `premium` stands for every call to the premium model. */
   constructor(setup: Setup, served: LiveStep, auditStep: LiveStep, premium: CallResult) {
-    const { encoder } = setup;
+    const { encoder, verifier } = setup;
     const { encoding, candidates } = served.facts;
     this.#auditStep = auditStep;
     this.#premium = premium;
     this.#setup = {
       ...setup,
-      ...{ hasPerson: false, bestEffort: false, budget: undefined, totalBudget: undefined },
+      ...{ hasPerson: false, bestEffort: true, budget: undefined, totalBudget: undefined },
+      verifier: verifier && checkingOnce(verifier),
       encoder: encoder && encoding ? { ...encoder, id: encoder.id, encode: () => Promise.resolve(encoding) } : encoder,
     };
     const earlier: string[] = [];
@@ -58,6 +60,19 @@ export class Probes {
     }
     return this.#bought.get(key)!;
   }
+}
+
+function checkingOnce(verifier: Verifier): Verifier {
+  const verdicts = new Map<string, ReturnType<Verifier['verify']>>();
+  return {
+    name: verifier.name,
+    applies: (answer) => verifier.applies?.(answer) !== false,
+    verify(context) {
+      const key = describe(context.answer);
+      if (!verdicts.has(key)) verdicts.set(key, verifier.verify(context));
+      return verdicts.get(key)!;
+    },
+  };
 }
 
 type Answerer = (

@@ -3,10 +3,11 @@ import { createEncoder } from '@daa/encoder';
 import { createEngine } from '@daa/engine';
 import { policyFrom, type TrainedPolicy } from '@daa/router';
 import { premiumAttempt, type Row } from '@daa/router/fit';
-import { createRandom, InputError, type AutopilotStatus, type RecordedQuestion } from '@daa/spec';
+import { createRandom, encoderPinnedAs, InputError, type AutopilotStatus, type RecordedQuestion } from '@daa/spec';
 import { trainPolicy } from '../certify/train-policy.ts';
 import { fingerprintOf } from '../dataset/conversations.ts';
 import { readDataset, type DatasetOptions, type GroupedDataset } from '../dataset/prepare.ts';
+import { encodingOnce, observingOnce, readingOnce } from './shortcuts.ts';
 import { standInsFor, trafficOf } from './traffic.ts';
 
 export interface StreamOptions extends DatasetOptions {
@@ -57,7 +58,16 @@ export async function streamRecording(
   questions: readonly RecordedQuestion[],
   options: StreamOptions,
 ): Promise<StreamResult> {
-  const { requests, train = true, grade = true, maxLoss, seed = 1, onProgress, encoder = createEncoder() } = options;
+  const {
+    requests,
+    train = true,
+    grade = true,
+    maxLoss,
+    seed = 1,
+    onProgress,
+    encoder: given = createEncoder(),
+  } = options;
+  const encoder = options.policy ? encoderPinnedAs(options.policy.pins?.encoder, given) : (given.quick ?? given);
   if (!Number.isInteger(requests) || requests < PERIODS)
     throw new InputError(`requests: expected a whole number of at least ${PERIODS}`);
   // No recording holds a judge's word on an audit, and a live judge or verifier would be paid for each repeat.
@@ -73,9 +83,13 @@ export async function streamRecording(
   const { models, verifier, isRight } = standInsFor(dataset);
   const periods: Sums[] = [];
   let grades = 0;
+  let row: Row;
   const lots = random.fork();
   const arbitrator = createEngine({
-    ...{ ...parts, policy, maxLoss, premium: models[0]!, economy: models.slice(1), diversity: dataset.diversity },
+    ...{ ...parts, maxLoss, premium: models[0]!, economy: models.slice(1) },
+    policy: policy && observingOnce(policy, () => row),
+    encoder: encodingOnce(encoder, () => row),
+    diversity: diversity ?? readingOnce(dataset.diversity),
     // A premium answer that fails its check is still what the premium model alone would have served.
     ...(policy?.verifies && { verifier, bestEffort: true }),
     grade: grade ? (answer) => (grades++, isRight(answer)) : undefined,
@@ -93,7 +107,7 @@ export async function streamRecording(
     const sums = { requests: 0, right: 0, usd: 0, auditUsd: 0, premiumRight: 0, premiumUsd: 0 };
     const end = Math.round((periods.push(sums) * requests) / PERIODS);
     for (; served < end; served++) {
-      const row = traffic.next().value;
+      row = traffic.next().value;
       sums.right += Number(isRight((await arbitrator.step(row.request)).answer));
       sums.premiumRight += Number(premiumAttempt(row).correct);
       sums.premiumUsd += premiumAttempt(row).costUsd;
