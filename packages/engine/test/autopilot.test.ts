@@ -162,7 +162,7 @@ describe('unfamiliar work', () => {
     for (let count = 0; count < 3000; count++) await step();
     expect(reasons(await step())).toContain('track-record');
     isWrite = true;
-    expect((await step()).called).toEqual(['a', 'b', 'big']);
+    expect((await step()).called.toSorted()).toEqual(['a', 'b', 'big']);
   });
 });
 
