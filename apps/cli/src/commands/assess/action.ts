@@ -15,7 +15,7 @@ export async function assess(logs: string[], flags: AssessFlags): Promise<void> 
   const { out: folder, config, seed, json } = flags;
   if (existsSync(folder) && !statSync(folder).isDirectory())
     throw new InputError(`--out: ${folder} is a file; name a folder`);
-  const { premium, economy = [], budget } = (await loadConfig(config, { policy: false })).options;
+  const { premium, economy = [], budget, maxLoss } = (await loadConfig(config, { policy: false })).options;
   if (economy.length === 0)
     throw new InputError(`${config}: has only a premium model, so there is nothing to compare it with`);
 
@@ -36,7 +36,7 @@ export async function assess(logs: string[], flags: AssessFlags): Promise<void> 
     );
 
   const report = join(folder, 'report.html');
-  await evaluate(recording, { premium: premium.name, config, report, seed, json });
+  await evaluate(recording, { premium: premium.name, config, report, seed, json, maxLoss: maxLoss && 100 * maxLoss });
   if (flags.open && process.stdout.isTTY) await (await import('open')).default(report).catch(() => undefined);
 }
 
