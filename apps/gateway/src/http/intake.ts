@@ -10,7 +10,7 @@ const PAUSE_MS = 10;
 /** One request's part of the bytes in flight. */
 export interface Claim {
   /** Throws if the gateway has no room for them. */
-  add(bytes: number): void;
+  add: (bytes: number) => void;
   /** Heavy requests go on one at a time, with a pause after each, so that light ones are served in between. */
   turn(): Promise<void> | undefined;
   release(): void;

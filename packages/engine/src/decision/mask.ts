@@ -49,7 +49,7 @@ function inability(model: Model, prompt: Prompt, sample: number, isLastResort: b
   return nativePartsOf(request.messages).some(({ isOptional }) => !isOptional) ? 'it does not read files' : undefined;
 }
 
-export function canAfford({ conditions }: StepFacts, models: readonly Model[], prompt: Prompt): boolean {
+function canAfford({ conditions }: StepFacts, models: readonly Model[], prompt: Prompt): boolean {
   const { availableUsd } = conditions;
   return availableUsd === Infinity || models.reduce((sum, model) => sum + leastUsd(model, prompt), 0) <= availableUsd;
 }

@@ -34,6 +34,6 @@ export interface Acceptance {
   bestEffort?: boolean;
 }
 
-export type Ending = { warning?: string } & (Acceptance | { kind: 'fail'; error: DaaError });
+type Ending = { warning?: string } & (Acceptance | { kind: 'fail'; error: DaaError });
 
 export type Move = Work | Ending;

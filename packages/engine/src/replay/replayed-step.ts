@@ -129,7 +129,7 @@ export class ReplayedStep implements Conditions {
     const { passedCheck, checkCostUsd } = read.sample;
     if (passedCheck !== undefined && this.#facts.rules.verifier) {
       if (checkCostUsd)
-        this.#charge({ model: this.#facts.rules.verifier!.name, purpose: 'verify', costUsd: checkCostUsd });
+        this.#charge({ model: this.#facts.rules.verifier.name, purpose: 'verify', costUsd: checkCostUsd });
       candidate.verdict = { error: Number(!passedCheck) };
       return true;
     }
