@@ -1,5 +1,5 @@
 import { clamp, dot } from '@daa/stats/maths';
-import { acceptAction, type Situation } from '../plan/situation.ts';
+import { acceptAction, ESCALATE, type Situation } from '../plan/situation.ts';
 
 export interface Probe {
   member: number;
