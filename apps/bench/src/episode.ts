@@ -1,4 +1,4 @@
-import { DaaError, errorMessage, ModelError, recordedSampleOf, traceOf } from '@daa/spec';
+import { DaaError, errorMessage, ModelError, recordedSampleOf } from '@daa/spec';
 import type {
   Answer,
   Arbitrator,
@@ -41,7 +41,6 @@ export async function playEpisode(stage: Stage, arm: Arm, id: string): Promise<E
   const stepOptions = { ...spending.stepOptions('agent', (record) => tally(line, record)), model: arm.model };
   const episode = await task.start(id);
   const request = { ...episode.request, ...(maxOutputTokens && { maxOutputTokens }) };
-  if (arm.kind === 'premium' && !task.confidential) line.prompt = traceOf(request).task;
   const run = arbitrator.run(request);
   try {
     let input: readonly Message[] | undefined = [];

@@ -21,8 +21,6 @@ const episodeSchema = z.object({
   type: z.literal('episode'),
   arm: z.string(),
   id: z.string(),
-  /** What the case asked, on the premium arm of a task that is not confidential. */
-  prompt: z.string().optional(),
   outcome: z.unknown().optional(),
   /** Why the episode broke off. */
   error: z.string().optional(),

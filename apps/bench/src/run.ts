@@ -144,7 +144,7 @@ async function publish(task: Task, log: BenchLog, scope: Scope, out: string): Pr
   const summary = summarise(task, log, scope);
   await writeAtomically(join(out, 'summary.json'), `${JSON.stringify({ version: 1, ...summary }, null, 2)}\n`);
   await writeAtomically(join(out, 'report.html'), await renderReport(summary, log));
-  const runs = recordedRuns(log);
+  const runs = await recordedRuns(task, log);
   if (runs.length > 0) await writeJsonLines(join(out, 'runs.jsonl'), runs);
   return summary;
 }

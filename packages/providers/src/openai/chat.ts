@@ -1,4 +1,11 @@
-import { textOf, type AssistantMessage, type ContentPart, type Message, type ModelRequest } from '@daa/spec';
+import {
+  cacheMarksOf,
+  textOf,
+  type AssistantMessage,
+  type ContentPart,
+  type Message,
+  type ModelRequest,
+} from '@daa/spec';
 import type { ChatCompletionCreateParams } from 'openai/resources/chat/completions';
 import type { Adapter, Plan } from '../core/adapter.ts';
 import { isClaude } from '../core/cache-marks.ts';
@@ -40,7 +47,8 @@ function encode(model: string, request: ModelRequest, { stream, without }: Plan)
   // A streamed answer has already been chosen, and some servers refuse log-probabilities in a stream with tools.
   const wantsLogprobs = !stream && !without.has('logprobs') && !request.vendorFields?.[API]?.logprobs;
   const hasLegacyLimit = !without.has('legacyMaxTokens') || without.has('modernMaxTokens');
-  const style = { without, hasMarks: isClaude(model) && !without.has('cacheMarks') && !without.has('textParts') };
+  const takesMarks = isClaude(model) && !without.has('cacheMarks') && !without.has('textParts');
+  const style = { without, hasMarks: takesMarks && cacheMarksOf(request).length > 0 };
   return {
     model,
     messages: joinLeadingSystem(request.messages).map((message) => encodeMessage(message, style)),
