@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { promisify } from 'node:util';
+import { promisify, stripVTControlCharacters } from 'node:util';
 import { repositoryRoot, scratchFolder } from '@daa/test-support';
 import { runDaa } from '@daa/test-support/cli';
 import { expect, test } from 'vitest';
@@ -22,7 +22,8 @@ const NOT_RUN = [
 
 async function runScript(script, args, options) {
   const node = ['--conditions=@daa/source', '--input-type=module', '--eval', script, ...args];
-  return (await promisify(execFile)(process.execPath, node, { maxBuffer: 2 ** 24, ...options })).stdout;
+  const { stdout } = await promisify(execFile)(process.execPath, node, { maxBuffer: 2 ** 24, ...options });
+  return stripVTControlCharacters(stdout);
 }
 
 test('every name that the docs showed is still exported', async () => {

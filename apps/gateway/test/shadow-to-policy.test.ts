@@ -42,7 +42,11 @@ describe.skipIf(!hasData)('with the gsm8k recording played by a loopback server'
       folder,
       policyPath,
       random: createRandom(1).next,
-      gateway: { shadow: { budgetUsd: 5, sampleRate: 1, recordPrompts: true, recording: 'shadow.jsonl' } },
+      gateway: {
+        shadow: { budgetUsd: 5, sampleRate: 1, recordPrompts: true, recording: 'shadow.jsonl' },
+        // Over so few requests the autopilot's opening audits would hide what the policy itself saves.
+        audit: { sampleRate: 0 },
+      },
     });
     const chosenFor = async ({ messages }) => (await (await ask('', { messages })).json()).model;
 
