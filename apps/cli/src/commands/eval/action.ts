@@ -26,7 +26,11 @@ import { evaluateRuns } from './runs.ts';
 const DEFAULT_REPORT = 'daa-report.html';
 
 export async function evaluate(recording: string, flags: EvalFlags): Promise<void> {
-  if (flags.stream !== undefined) return (await import('./stream.ts')).stream(recording, flags.stream, flags);
+  if (flags.stream !== undefined) {
+    if (await isRunRecording(recording, flags))
+      throw new InputError(`${recording}: holds whole runs, and --stream needs a recording of single steps.`);
+    return (await import('./stream.ts')).stream(recording, flags.stream, flags);
+  }
   if (flags.train === false || flags.grade === false) throw new InputError('--no-train and --no-grade need --stream.');
   const { policy, premium, config, report = policy === undefined && DEFAULT_REPORT } = flags;
   if (report) await checkOutputPath('--report', report, [recording, policy, config]);
