@@ -66,7 +66,7 @@ export interface StepState {
   divergence: number;
   run: RunProgress;
   /** The action mask. A first call to the premium model is always allowed; if it cannot be made, the step fails. */
-  allows(action: Action): boolean;
+  allows: (action: Action) => boolean;
 }
 
 export interface Decision {
