@@ -4,7 +4,7 @@ import { Fault } from './fault.ts';
 
 /** Parsing, checking and sending on this much takes some milliseconds. */
 const HEAVY_BYTES = 2 ** 20;
-/** Node accepts one connection in each turn of its event loop, so others need many turns between two heavy requests. */
+/** Node accepts one connection in each turn of its event loop, so a pause is as long as the work before it, and at least this. */
 const PAUSE_MS = 10;
 
 /** One request's part of the bytes in flight. */
@@ -61,7 +61,11 @@ export class Intake {
 
   #takeTurn(): Promise<void> {
     const turn = this.#lastTurn;
-    this.#lastTurn = turn.then(() => nextTurn()).then(() => sleep(PAUSE_MS));
+    this.#lastTurn = turn.then(async () => {
+      const startedAt = performance.now();
+      await nextTurn();
+      await sleep(Math.max(PAUSE_MS, performance.now() - startedAt));
+    });
     return turn;
   }
 }
