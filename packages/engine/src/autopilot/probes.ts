@@ -96,10 +96,8 @@ class ProbedStep extends LiveStep {
     purpose: CallRecord['purpose'],
     options?: CallOptions,
   ): Promise<CallResult[]> {
-    const sampleOf = (model: Model, index: number): number =>
-      this.facts.samplesOf(model) + models.slice(0, index).filter((other) => other === model).length;
     const results = await Promise.all(
-      models.map((model, index) => this.#answer(model, purpose, sampleOf(model, index), options)),
+      models.map((model, index) => this.#answer(model, purpose, this.facts.sampleAt(models, index), options)),
     );
     results.forEach(({ record, error }, index) => {
       this.billed.push(record);

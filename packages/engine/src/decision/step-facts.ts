@@ -89,6 +89,12 @@ export class StepFacts {
     return samples;
   }
 
+  /** Which of its model's answers a call gets, among calls that go out together. */
+  sampleAt(models: readonly Model[], index: number): number {
+    const model = models[index]!;
+    return this.samplesOf(model) + models.slice(0, index).filter((other) => other === model).length;
+  }
+
   /** Notes a move before it is carried out, so that work which comes to nothing is not tried again. */
   begin(move: Move): void {
     if (move.kind === 'accept') this.#note('accept', move.reason, [move.candidate.model]);

@@ -35,8 +35,7 @@ export async function callTogether(step: Step, models: readonly Model[], order: 
   const { purpose, prompt, onDelta } = order;
   const isOwnPrompt = prompt === step.facts.prompt;
   const calls = models.map((model, index): Call => {
-    const alsoAsked = models.slice(0, index).filter((other) => other === model).length;
-    const sample = isOwnPrompt ? (order.sample ?? step.facts.samplesOf(model) + alsoAsked) : 0;
+    const sample = isOwnPrompt ? (order.sample ?? step.facts.sampleAt(models, index)) : 0;
     const listener = onDelta && ((delta: Delta) => onDelta(model.name, delta));
     return { model, prompt, purpose, sample, onDelta: listener, ...supervisionOf(step, model, order) };
   });
