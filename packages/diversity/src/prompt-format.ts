@@ -1,4 +1,4 @@
-import { textOf, type Message, type ModelRequest } from '@daa/spec';
+import { isSystem, textOf, type Message, type ModelRequest } from '@daa/spec';
 import { isObject } from './json.ts';
 import { BOX, STATEMENT, type Marker } from './marks.ts';
 import { PROMPT_END_LENGTH } from './request-cues.ts';
@@ -60,7 +60,7 @@ export function promptFormatOf(request: ModelRequest | undefined): PromptFormat 
   const { messages, responseFormat } = request;
   const task = messages.findLast(({ role }) => role === 'user');
   const formats = messages
-    .filter((message) => message === task || message.role === 'system' || message.role === 'developer')
+    .filter((message) => message === task || isSystem(message))
     .map((message) => {
       const format = formatByMessage.get(message) ?? findFormat(endsOf(textOf(message), PROMPT_END_LENGTH));
       formatByMessage.set(message, format);

@@ -104,6 +104,10 @@ export interface Tool {
   vendorFields?: VendorFields;
 }
 
+export function isSystem(message: Message): message is SystemMessage {
+  return message.role === 'system' || message.role === 'developer';
+}
+
 /** The text of a message, without its images and tool calls. */
 export function textOf({ content }: Message): string {
   if (typeof content === 'string') return content;

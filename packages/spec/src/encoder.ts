@@ -1,4 +1,4 @@
-import { textOf, type Message } from './conversation.ts';
+import { isSystem, textOf, type Message } from './conversation.ts';
 import type { ModelRequest } from './model.ts';
 
 /** A conversation as an encoder reads it. Boilerplate is kept apart so that it cannot swamp the task. */
@@ -36,7 +36,6 @@ export function encoderPinnedAs(id: string | undefined, encoder: Encoder): Encod
 }
 
 export function traceOf({ messages, tools = [] }: Pick<ModelRequest, 'messages' | 'tools'>): Trace {
-  const isSystem = (message: Message): boolean => message.role === 'system' || message.role === 'developer';
   const latestUser = messages.findLast((message) => message.role === 'user');
   return {
     task: latestUser ? textOf(latestUser) : '',

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { textOf, type ModelRequest } from '@daa/spec';
+import { isSystem, textOf, type ModelRequest } from '@daa/spec';
 import { LRUCache } from 'lru-cache';
 import type { AutopilotState } from './state.ts';
 import type { Kind } from './planner.ts';
@@ -90,7 +90,7 @@ export class Kinds {
       .sort()
       .join()} `;
     for (const message of messages) {
-      if (message.role !== 'system' && message.role !== 'developer') break;
+      if (!isSystem(message)) break;
       text += textOf(message);
     }
     const digest = this.#digests.get(text) ?? digestOf(text.replace(VARYING, '0'));

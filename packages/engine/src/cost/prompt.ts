@@ -3,11 +3,12 @@ import {
   cacheMarksOf,
   countImages,
   estimatePromptTokens,
+  isSystem,
   traceOf,
+  worstExtrasOf,
   type Message,
   type ModelRequest,
   type Trace,
-  worstExtrasOf,
   type WorstExtras,
 } from '@daa/spec';
 
@@ -102,7 +103,7 @@ function prefixesOf({ messages, tools }: ModelRequest): Prefixes {
     return `${length}-${checksum}`;
   }
 
-  const sharedHash = hashUpTo(messages.findIndex(({ role }) => role !== 'system' && role !== 'developer'));
+  const sharedHash = hashUpTo(messages.findIndex((message) => !isSystem(message)));
   const sharedLength = length;
   const replies: number[] = [];
   for (let index = messages.length - 1; index >= 0 && replies.length < RECENT_PREFIXES; index--) {

@@ -3,6 +3,7 @@ import { crc32 } from 'node:zlib';
 import {
   cacheMarksOf,
   estimatePromptTokens,
+  isSystem,
   textOf,
   type Api,
   type CacheControl,
@@ -11,7 +12,7 @@ import {
   type ModelRequest,
 } from '@daa/spec';
 import { LRUCache } from 'lru-cache';
-import { filledPartsOf, isSystem } from './history.ts';
+import { filledPartsOf } from './history.ts';
 
 const MARK: CacheControl = { type: 'ephemeral' };
 const MOST_MARKS = 4;

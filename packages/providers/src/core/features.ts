@@ -1,6 +1,14 @@
 // The parts of a call that a model may refuse, and the request without each. See refusals.ts for how they are named.
-import type { Api, Message, ModelRequest, TextPart, Tool, VendorFields } from '@daa/spec';
-import { isSystem, partsOf } from './history.ts';
+import {
+  isSystem,
+  type Api,
+  type Message,
+  type ModelRequest,
+  type TextPart,
+  type Tool,
+  type VendorFields,
+} from '@daa/spec';
+import { partsOf } from './history.ts';
 import { isRecord, type Json } from './json.ts';
 import { reorder, type OrderFeature } from './order.ts';
 import { plainSchema, withoutRootUnion } from './schemas.ts';

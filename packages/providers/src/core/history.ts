@@ -6,7 +6,6 @@ import type {
   MessageToolCall,
   ModelRequest,
   NativeTurn,
-  SystemMessage,
   ToolMessage,
   UserMessage,
 } from '@daa/spec';
@@ -101,10 +100,6 @@ function handOverTools({ tools, toolChoice, vendorFields }: ModelRequest, api: A
 /** A result whose call is gone, as when a history was trimmed, would be rejected. Its content is still worth having. */
 function orphanAsUserMessage(result: ToolMessage): UserMessage {
   return { role: 'user', content: [{ type: 'text', text: 'Result of an earlier tool call:' }, ...partsOf(result)] };
-}
-
-export function isSystem(message: Message): message is SystemMessage {
-  return message.role === 'system' || message.role === 'developer';
 }
 
 export function partsOf({ content }: Message): ContentPart[] {

@@ -1,6 +1,6 @@
 // Chat templates, and some vendors, refuse messages in an order that others take.
-import type { Message } from '@daa/spec';
-import { filledPartsOf, isSystem, partsOf } from './history.ts';
+import { isSystem, type Message } from '@daa/spec';
+import { filledPartsOf, partsOf } from './history.ts';
 
 export type OrderFeature =
   'laterSystem' | 'systemRole' | 'userAfterTool' | 'repeatedRoles' | 'prefill' | 'emptyMessages';

@@ -1,6 +1,5 @@
 // For APIs that take one system prompt, and then turns of two roles that alternate.
-import { parseArguments, type Message, type MessageToolCall } from '@daa/spec';
-import { isSystem } from './history.ts';
+import { isSystem, parseArguments, type Message, type MessageToolCall } from '@daa/spec';
 import { isRecord } from './json.ts';
 import { CONTINUE } from './order.ts';
 

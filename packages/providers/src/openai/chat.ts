@@ -1,5 +1,6 @@
 import {
   cacheMarksOf,
+  isSystem,
   textOf,
   type AssistantMessage,
   type ContentPart,
@@ -10,7 +11,7 @@ import type { ChatCompletionCreateParams } from 'openai/resources/chat/completio
 import type { Adapter, Plan } from '../core/adapter.ts';
 import { isClaude } from '../core/cache-marks.ts';
 import type { Feature } from '../core/features.ts';
-import { isPlainText, isSystem, itemOf, partsOf } from '../core/history.ts';
+import { isPlainText, itemOf, partsOf } from '../core/history.ts';
 import { callIdRuleFor } from '../core/identifiers.ts';
 import { withVendorFields, type Json } from '../core/json.ts';
 import { PLACEHOLDER_SIGNATURE } from '../core/native-turns.ts';

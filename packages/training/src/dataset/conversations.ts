@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { traceOf, type Question } from '@daa/spec';
+import { isSystem, traceOf, type Question } from '@daa/spec';
 
 export interface GroupedQuestion extends Pick<Question, 'messages' | 'tools' | 'conversation'> {
   /** A short right answer. Prompts that differ only in a date or an id are different questions where this differs. */
@@ -72,7 +72,7 @@ function historiesOf(questions: readonly GroupedQuestion[]): History[] {
 /** The system prompt with the tools, and then each other message. */
 function partsOf(question: GroupedQuestion): string[] {
   const { context, steps } = traceOf(question);
-  const turns = question.messages.filter(({ role }) => role !== 'system' && role !== 'developer');
+  const turns = question.messages.filter((message) => !isSystem(message));
   const withImages = turns.map(({ content }, step) => {
     const images = (Array.isArray(content) ? content : []).flatMap((part) =>
       part.type === 'image_url' ? part.image_url.url : [],

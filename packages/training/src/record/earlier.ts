@@ -3,7 +3,7 @@ import { existsSync, statSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { writeAtomically } from '@daa/io';
-import { InputError, type Question, type RecordedQuestion } from '@daa/spec';
+import { InputError, isSystem, type Question, type RecordedQuestion } from '@daa/spec';
 import { readRecording } from '@daa/spec/files';
 import { byRequest, digestOf } from './digests.ts';
 
@@ -49,8 +49,7 @@ export function stampOf(path: string): string {
 export function outdatedQuestions(out: string, current: Keyed, wanted: Keyed<Question>): RecordedQuestion[] {
   const strays = [...current].flatMap(([key, question]) => (wanted.has(key) ? [] : [question]));
   if (strays.length === 0) return strays;
-  const turnsOf = ({ messages }: Question): string =>
-    digestOf(messages.filter(({ role }) => role !== 'system' && role !== 'developer'));
+  const turnsOf = ({ messages }: Question): string => digestOf(messages.filter((message) => !isSystem(message)));
   const turns = new Set([...wanted.values()].map(turnsOf));
   // Ids alone prove little, since files without them are numbered by line.
   const ids = new Set(strays.length < current.size ? [...wanted.values()].map(({ id }) => id) : []);
